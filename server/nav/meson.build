@@ -72,6 +72,7 @@ nav_sources = files(
   'planners/enclosure.c',
   'planners/frontier.c',
   'planners/grid_planner.c',
+  'planners/pocket.c',
   'planners/reach.c',
   'planners/search.c',
   'planners/sight_lines.c',

@@ -181,5 +181,6 @@ static inline bool terrain_sees(struct terrain *terrain, struct place from, stru
     struct point2 target = xz_of(to.at);
     struct walk_end end = terrain->walk(terrain, from.cell, xz_of(from.at), target, FRACTION_ONE);
     return !end.blocked &&
-           terrain_same_floor(terrain, terrain->height(terrain, end.cell, target), to.at.y);
+           (end.cell == to.cell ||
+            terrain_same_floor(terrain, terrain->height(terrain, end.cell, target), to.at.y));
 }

@@ -85,9 +85,11 @@ static int band_of(int64_t depth_mm)
     return bands == 0 ? 0 : 64 - __builtin_clzll(bands);
 }
 
-void depth_scan_reset(struct depth_scan *scan, bool is_thorough)
+void depth_scan_reset(struct depth_scan *scan, const uint32_t *parts, bool is_thorough)
 {
+    scan->parts = parts;
     scan->is_thorough = is_thorough;
+    scan->covered = BOUNDS_EMPTY;
     scan->heights.count = 0;
     piece_set_clear(&scan->measured);
 }
@@ -104,9 +106,10 @@ void depth_scan_finish(struct depth_scan *scan)
     ARRAY_FREE(scan->places);
 }
 
-void depth_scan_begin(struct depth_scan *scan, struct point3 origin)
+void depth_scan_begin(struct depth_scan *scan, struct place origin)
 {
-    scan->origin = origin;
+    scan->origin = origin.at;
+    scan->part = scan->parts[origin.cell];
     scan->far_mm = -1;
     for (int i = 0; i < SCAN_SIDE_COUNT; i++) {
         struct scan_side *side = &scan->sides[i];
@@ -156,13 +159,9 @@ bool depth_scan_looks_past(const struct depth_scan *scan, const struct heading_r
 }
 
 void depth_scan_add_ground(struct depth_scan *scan, const struct heading_range *headings,
-                           const struct point2 triangle[3])
+                           int64_t depth_mm)
 {
     struct sector_run run = run_of(headings);
-    int64_t depth_mm = 0;
-    for (int i = 0; i < 3; i++) {
-        depth_mm = max_i64(depth_mm, depth_of(point2_sub(triangle[i], xz_of(scan->origin))));
-    }
     int band = band_of(depth_mm);
     for (int i = 0; i < SCAN_SIDE_COUNT; i++) {
         struct scan_side *side = &scan->sides[i];
@@ -175,16 +174,21 @@ void depth_scan_add_ground(struct depth_scan *scan, const struct heading_range *
 }
 
 // Narrows the heights to those that are nearer to a floor that the piece reaches at this point than
-// to one that it misses. A thorough scan lets it miss none.
-static void measure_at(struct depth_scan *scan, struct world_view *view,
+// to one that it misses. A thorough scan lets it miss none. Returns false if there is no floor.
+static bool measure_at(struct depth_scan *scan, struct world_view *view,
                        const struct obstacle_piece *piece, struct point2 point,
                        struct scan_heights *heights)
 {
     scan->places.count = 0;
     view->terrain->locate(view->terrain, point, &scan->places);
     budget_spend(view->budget, 1);
-    bool reaches_any = scan->places.count == 0;
+    bool has_floor = false;
+    bool reaches_any = false;
     for (size_t i = 0; i < scan->places.count; i++) {
+        if (scan->parts[scan->places.items[i].cell] != scan->part) {
+            continue;
+        }
+        has_floor = true;
         int32_t y = scan->places.items[i].at.y;
         int64_t halfway_y = ((int64_t)y + piece->base_y) / 2;
         if (view_reaches(view, piece, y, y)) {
@@ -197,23 +201,30 @@ static void measure_at(struct depth_scan *scan, struct world_view *view,
             heights->high_y = min_i64(heights->high_y, halfway_y);
         }
     }
-    if (!reaches_any) {
+    if (has_floor && !reaches_any) {
         heights->low_y = INT64_MAX;
     }
+    return has_floor;
 }
 
+// A quick scan samples a small piece at only one or two of its corners.
 static struct scan_heights measure(struct depth_scan *scan, struct world_view *view,
                                    const struct obstacle_piece *piece)
 {
-    struct scan_heights heights = {INT64_MIN, INT64_MAX};
+    struct scan_heights heights = {scan->part, INT64_MIN, INT64_MAX};
     int64_t spacing_mm = scan->is_thorough ? THOROUGH_SPACING_MM : QUICK_SPACING_MM;
+    int64_t unsampled_mm = spacing_mm;
     for (uint32_t i = 0; i < piece->count; i++) {
         struct point2 from = piece->points[i];
         struct point2 to = piece_point(piece, i + 1);
-        int64_t count = 1 + fixed_sqrt(distance_squared(from, to)) / spacing_mm;
+        int64_t length_mm = fixed_sqrt(distance_squared(from, to));
+        int64_t count = 1 + length_mm / spacing_mm;
         for (int64_t j = 0; j < count && heights.low_y <= heights.high_y; j++) {
-            measure_at(scan, view, piece, j == 0 ? from : point2_between(from, to, j, count),
-                       &heights);
+            if ((scan->is_thorough || unsampled_mm >= spacing_mm) &&
+                measure_at(scan, view, piece, point2_between(from, to, j, count), &heights)) {
+                unsampled_mm = 0;
+            }
+            unsampled_mm += length_mm / count;
         }
     }
     return heights;
@@ -231,11 +242,13 @@ static bool is_opaque(struct depth_scan *scan, struct world_view *view,
         piece_set_add(&scan->measured, piece);
         slot = piece_set_find(&scan->measured, piece);
         slot->first = (uint32_t)scan->heights.count;
-        struct scan_heights measured = measure(scan, view, piece);
-        ARRAY_PUSH(scan->heights, measured);
+        ARRAY_PUSH(scan->heights, (struct scan_heights){.part = ~scan->part});
     }
-    struct scan_heights heights = scan->heights.items[slot->first];
-    return heights.low_y <= scan->origin.y && scan->origin.y <= heights.high_y;
+    struct scan_heights *heights = &scan->heights.items[slot->first];
+    if (heights->part != scan->part) {
+        *heights = measure(scan, view, piece);
+    }
+    return heights->low_y <= scan->origin.y && scan->origin.y <= heights->high_y;
 }
 
 static void add_tangent(struct depth_scan *scan, const struct band *band,
@@ -317,7 +330,9 @@ static void scan_band(struct depth_scan *scan, struct world_view *view, const st
     if (!bounds_meet(bounds, view->terrain->bounds)) {
         return;
     }
-    view_gather_bounds(view, bounds_overlap(bounds, view->terrain->bounds), &scan->pieces);
+    bounds = bounds_overlap(bounds, view->terrain->bounds);
+    scan->covered = bounds_union(scan->covered, bounds);
+    view_gather_bounds(view, bounds, &scan->pieces);
     for (size_t i = 0; i < scan->pieces.count; i++) {
         add_piece(scan, view, band, scan->pieces.items[i]);
         budget_spend(view->budget, piece_ticks(scan->pieces.items[i]));

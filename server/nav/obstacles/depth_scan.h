@@ -52,8 +52,10 @@ struct scan_tangent {
     uint32_t index;
 };
 
-// On sloping ground, a piece casts a shadow only for an origin between these heights.
+// On sloping ground, a piece casts a shadow only for an origin between these heights. They are
+// measured for one part of the ground at a time.
 struct scan_heights {
+    uint32_t part;
     int64_t low_y;
     int64_t high_y;
 };
@@ -61,7 +63,12 @@ struct scan_heights {
 // A zeroed struct is empty.
 struct depth_scan {
     bool is_thorough;
+    // All that the scans since the last reset may have seen lies in this rectangle.
+    struct bounds covered;
+    // For each cell, which connected part of the ground it is in. No line leaves its part.
+    const uint32_t *parts;
     struct point3 origin;
+    uint32_t part;
     struct scan_side sides[SCAN_SIDE_COUNT];
     // The stage covers the depths over `near_mm` and up to `far_mm`.
     int64_t near_mm;
@@ -76,13 +83,18 @@ struct depth_scan {
     place_array places;
 };
 
+static inline int64_t depth_scan_depth_mm(const struct depth_scan *scan, struct point2 point)
+{
+    return max_i64(abs(point.x - scan->origin.x), abs(point.z - scan->origin.z));
+}
+
 // Forgets all about the objects. On sloping ground a hill may bury part of a piece, and a line may
 // pass on another floor. Only thorough scans take the time to rule those out.
-void depth_scan_reset(struct depth_scan *scan, bool is_thorough);
+void depth_scan_reset(struct depth_scan *scan, const uint32_t *parts, bool is_thorough);
 void depth_scan_finish(struct depth_scan *scan);
 
 // Starts a scan that wants no heading yet. Here and below, NULL stands for all headings.
-void depth_scan_begin(struct depth_scan *scan, struct point3 origin);
+void depth_scan_begin(struct depth_scan *scan, struct place origin);
 void depth_scan_want(struct depth_scan *scan, const struct heading_range *headings);
 
 // A scan runs in stages of a few bands, so that the caller need not find walls far beyond what
@@ -93,9 +105,9 @@ bool depth_scan_next_stage(struct depth_scan *scan);
 bool depth_scan_looks_past(const struct depth_scan *scan, const struct heading_range *headings,
                            struct point2 a, struct point2 b);
 
-// Says that, in these headings, walls let the origin see as far as a triangle.
+// Says that, in these headings, walls let the origin see to this depth at most.
 void depth_scan_add_ground(struct depth_scan *scan, const struct heading_range *headings,
-                           const struct point2 triangle[3]);
+                           int64_t depth_mm);
 
 // Finds the stage's tangents, once all the ground that it looks at has been added.
 void depth_scan_run_stage(struct depth_scan *scan, struct world_view *view);

@@ -39,6 +39,8 @@ struct detour_state {
     size_t count;
     waypoint_array *walk;
     struct position position;
+    // The leg whose pieces the detour has, or SIZE_MAX.
+    size_t gathered_leg;
 };
 
 static struct point2 route_point(const struct detour_state *run, size_t index)
@@ -291,11 +293,25 @@ static enum detour_result go_round(struct detour_state *run, const struct leg *l
     return DETOUR_FOUND;
 }
 
+// A leg through clutter is taken up again after each group of objects, so its pieces are gathered
+// only once.
+static bool find_entry(struct detour_state *run, const struct leg *leg, struct passage *entry)
+{
+    piece_list *ahead = &run->detour->ahead;
+    if (run->gathered_leg != run->position.leg) {
+        run->gathered_leg = run->position.leg;
+        view_gather(run->view, (struct point2[2]){xz_of(leg->from), xz_of(leg->to)}, 2, ahead);
+    } else {
+        budget_spend_overhead(run->view->budget, (int64_t)ahead->count / 2);
+    }
+    return view_first_of(run->view, leg, ahead, entry);
+}
+
 enum detour_result detour_run(struct detour *detour, struct world_view *view,
                               const struct waypoint *route, size_t count, waypoint_array *walk)
 {
-    struct detour_state run = {detour, view, route,
-                               count,  walk, {0, FRACTION_ZERO, route->place.cell}};
+    struct detour_state run = {
+        detour, view, route, count, walk, {0, FRACTION_ZERO, route->place.cell}, SIZE_MAX};
     enum detour_result result = DETOUR_CLEAR;
     detour->blocks.count = 0;
     detour->have_met = false;
@@ -303,7 +319,7 @@ enum detour_result detour_run(struct detour *detour, struct world_view *view,
         const struct waypoint *next = &route[run.position.leg + 1];
         struct leg leg = {next[-1].place.at, next->place.at, run.position.at, run.position.cell};
         struct passage entry;
-        if (!view_first_passage(view, &leg, &entry)) {
+        if (!find_entry(&run, &leg, &entry)) {
             bool is_whole_leg = !ARRAY_LAST(*walk).rounded;
             ARRAY_PUSH(*walk, *next);
             ARRAY_LAST(*walk).is_checked = is_whole_leg;
@@ -322,5 +338,6 @@ void detour_finish(struct detour *detour)
     tracer_finish(&detour->tracers[0]);
     tracer_finish(&detour->tracers[1]);
     ARRAY_FREE(detour->hull);
+    ARRAY_FREE(detour->ahead);
     ARRAY_FREE(detour->blocks);
 }

@@ -22,6 +22,8 @@ struct detour {
     // The latest run ended because its tracers met each other.
     bool have_met;
     waypoint_array hull;
+    // The pieces near the leg that is being followed.
+    piece_list ahead;
     // The bounds of each block of the route's legs. They are computed once an object is in the way.
     ARRAY(struct bounds) blocks;
     // If this is not NULL, the detour records its work there.

@@ -344,6 +344,13 @@ static void widen(struct nearest *nearest, struct world_view *view)
         min_i64(max_i64(FIRST_REACH_MM, 2 * nearest->reach_mm), last_reach_mm(nearest));
     nearest->reach_mm = reach_mm;
     struct bounds bounds = bounds_within(xz_of(nearest->request.point), reach_mm);
+    if (nearest->request.within) {
+        struct bounds within = bounds_grown(*nearest->request.within, SETTLE_LIMIT_MM);
+        if (!bounds_meet(bounds, within)) {
+            return;
+        }
+        bounds = bounds_overlap(bounds, within);
+    }
     if (bounds_meet(bounds, view->terrain->bounds)) {
         offer_walls(nearest, view, bounds_overlap(bounds, view->terrain->bounds), inner_squared);
     }

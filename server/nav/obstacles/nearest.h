@@ -21,6 +21,8 @@ struct nearest_request {
     void *user_data;
     // If not NULL, the place is known to lie on an edge of one of these pieces.
     const piece_list *pieces;
+    // If not NULL, the place is known to lie in this rectangle.
+    const struct bounds *within;
     // If not NULL, the places that lie behind these corners, as seen from the point, are tried too.
     const point2_array *shadow_corners;
 };

@@ -30,6 +30,33 @@ static const struct obstacle_piece *find_hider(struct world_view *view, struct p
     return hider;
 }
 
+static bool has_corner(const struct obstacle_piece *piece, struct corner corner)
+{
+    for (uint32_t i = 0; i < piece->count; i++) {
+        if (point2_equal(piece->points[i], corner.at)) {
+            struct corner own = piece_corner(piece, i);
+            return point2_equal(own.before, corner.before) && point2_equal(own.after, corner.after);
+        }
+    }
+    return false;
+}
+
+// Does no piece hide a corner of `piece`? Of the same corner in a stack, only the first counts.
+static bool is_exposed(struct world_view *view, const struct obstacle_piece *piece,
+                       const struct obstacle_corner *corner)
+{
+    view_gather(view, &corner->corner.at, 1, &view->found);
+    for (size_t i = 0; i < view->found.count; i++) {
+        const struct obstacle_piece *other = view->found.items[i];
+        if (other != piece && view_reaches(view, other, corner->place.at.y, corner->place.at.y) &&
+            (hides(other, corner->corner.at) ||
+             (piece_key(other) < piece_key(piece) && has_corner(other, corner->corner)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool is_all_hidden(struct world_view *view, const struct obstacle_piece *piece, int32_t y)
 {
     for (uint32_t i = 0; i < piece->count; i++) {
@@ -148,7 +175,7 @@ struct corner_range obstacle_corners_at(struct obstacle_corners *obstacle_corner
         for (size_t i = 0; i < obstacle_corners->places.count; i++) {
             struct obstacle_corner corner = {piece_corner(piece, index),
                                              obstacle_corners->places.items[i]};
-            if (!find_hider(view, corner.place.at)) {
+            if (is_exposed(view, piece, &corner)) {
                 ARRAY_PUSH(obstacle_corners->corners, corner);
             }
         }

@@ -9,10 +9,15 @@ enum {
     PIECE_TILE_LIMIT = 256,
 };
 
-// The region that a gather looks in. For a polygon `line` is zeroed, and then meets everything.
+// A bit for each bucket of a row.
+__extension__ typedef unsigned __int128 row_bits;
+_Static_assert((int)PIECE_HASH_SIDE_LIMIT == 2 * WORD_BITS, "The longest row must fill row_bits");
+
+// The region that a gather looks in. Only a segment has a line.
 struct gather_region {
     struct bounds bounds;
     struct box_line line;
+    bool has_line;
     // The number of entries that have been tested against the region.
     size_t entry_count;
 };
@@ -146,31 +151,68 @@ static inline void gather_bucket(const hash_bucket *bucket, struct gather_region
     size_t count = pieces->count;
     ARRAY_RESERVE(*pieces, count + bucket->count);
     const struct obstacle_piece **items = pieces->items;
-    for (size_t i = 0, end = bucket->count; i < end; i++) {
-        const struct hash_entry *entry = &bucket->items[i];
-        items[count] = entry->piece;
-        count += box_meets(figure->bounds, &figure->line, entry->bounds);
+    const struct hash_entry *entries = bucket->items;
+    for (size_t i = 0, end = figure->has_line ? bucket->count : 0; i < end; i++) {
+        items[count] = entries[i].piece;
+        count += box_meets(figure->bounds, &figure->line, entries[i].bounds);
+    }
+    for (size_t i = 0, end = figure->has_line ? 0 : bucket->count; i < end; i++) {
+        items[count] = entries[i].piece;
+        count += box_meets(figure->bounds, NULL, entries[i].bounds);
     }
     pieces->count = count;
     figure->entry_count += bucket->count;
 }
 
-static inline void gather_row(const struct piece_hash *hash, int64_t row, struct span span,
+// Returns a bit for each bucket of a row that is not empty. Bits past the row's end mean nothing.
+static inline row_bits filled_in_row(const struct piece_hash *hash, int64_t row)
+{
+    size_t first = bucket_index(hash, 0, row);
+    const uint64_t *words = &hash->filled[first / WORD_BITS];
+    return hash->side > WORD_BITS ? (row_bits)words[1] << WORD_BITS | words[0]
+                                  : words[0] >> first % WORD_BITS;
+}
+
+// Returns a bit for each column of buckets that a span meets.
+static inline row_bits columns_of(const struct piece_hash *hash, struct span span)
+{
+    row_bits all = ~(row_bits)0 >> (PIECE_HASH_SIDE_LIMIT - hash->side);
+    int64_t first = tile_of(span.low) & (hash->side - 1);
+    int64_t last = tile_of(span.high) & (hash->side - 1);
+    if (span.high < span.low || tile_of(span.high) - tile_of(span.low) >= hash->side) {
+        return span.high < span.low ? 0 : all;
+    }
+    row_bits from_first = all & all << first;
+    row_bits to_last = all >> (hash->side - 1 - last);
+    return first <= last ? from_first & to_last : from_first | to_last;
+}
+
+static inline void gather_row(const struct piece_hash *hash, int64_t row, row_bits columns,
                               struct gather_region *figure, piece_list *pieces)
 {
-    int64_t column = tile_of(span.low);
-    int64_t end = min_i64(tile_of(span.high) + 1, column + hash->side);
-    // A run of columns stays within one word of bits, and within one row of buckets.
-    int64_t run = min_i64(hash->side, WORD_BITS);
-    while (column < end) {
-        size_t first = bucket_index(hash, column, row);
-        int64_t width = min_i64(end - column, run - (column & (run - 1)));
-        uint64_t bits = hash->filled[first / WORD_BITS] >> first % WORD_BITS;
-        for (bits &= UINT64_MAX >> (WORD_BITS - width); bits != 0; bits &= bits - 1) {
-            gather_bucket(&hash->buckets[first + (size_t)__builtin_ctzll(bits)], figure, pieces);
-        }
-        column += width;
+    const hash_bucket *buckets = &hash->buckets[bucket_index(hash, 0, row)];
+    for (; columns != 0; columns &= columns - 1) {
+        uint64_t low = (uint64_t)columns;
+        int column = low != 0 ? __builtin_ctzll(low)
+                              : WORD_BITS + __builtin_ctzll((uint64_t)(columns >> WORD_BITS));
+        gather_bucket(&buckets[column], figure, pieces);
     }
+}
+
+bool piece_hash_may_meet(const struct piece_hash *hash, struct bounds bounds)
+{
+    if (hash->piece_count == 0 || hash->large.count > 0) {
+        return hash->piece_count > 0;
+    }
+    row_bits columns = columns_of(hash, (struct span){bounds.min.x, bounds.max.x});
+    int64_t first = tile_of(bounds.min.z);
+    int64_t last = min_i64(tile_of(bounds.max.z), first + hash->side - 1);
+    for (int64_t row = first; row <= last; row++) {
+        if ((filled_in_row(hash, row) & columns) != 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 size_t piece_hash_gather(const struct piece_hash *hash, const struct point2 *points, size_t count,
@@ -180,8 +222,8 @@ size_t piece_hash_gather(const struct piece_hash *hash, const struct point2 *poi
         return 0;
     }
     struct bounds bounds = bounds_of_points(points, count);
-    struct gather_region figure = {.bounds = bounds};
-    if (count == 2) {
+    struct gather_region figure = {.bounds = bounds, .has_line = count == 2};
+    if (figure.has_line) {
         figure.line = box_line_of(points[0], point2_sub(points[1], points[0]));
     }
     gather_bucket(&hash->large, &figure, pieces);
@@ -191,11 +233,14 @@ size_t piece_hash_gather(const struct piece_hash *hash, const struct point2 *poi
     // buckets.
     bool whole_rows = last - first >= hash->side || last == first ||
                       tile_of(bounds.max.x) - tile_of(bounds.min.x) < 2;
+    row_bits columns = columns_of(hash, (struct span){bounds.min.x, bounds.max.x});
     for (int64_t row = first; row <= min_i64(last, first + hash->side - 1); row++) {
         int64_t min_z = row * (1 << TILE_SHIFT);
-        struct span span = whole_rows ? (struct span){bounds.min.x, bounds.max.x}
-                                      : span_of(points, count, min_z, min_z + (1 << TILE_SHIFT));
-        gather_row(hash, row, span, &figure, pieces);
+        row_bits filled = filled_in_row(hash, row) & columns;
+        if (filled != 0 && !whole_rows) {
+            filled &= columns_of(hash, span_of(points, count, min_z, min_z + (1 << TILE_SHIFT)));
+        }
+        gather_row(hash, row, filled, &figure, pieces);
     }
     return figure.entry_count;
 }

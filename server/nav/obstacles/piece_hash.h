@@ -41,6 +41,9 @@ void piece_hash_drop(struct piece_hash *hash, struct body *body);
 // Starts to load the bucket that holds a point.
 void piece_hash_prefetch(const struct piece_hash *hash, struct point2 point);
 
+// This is false only if no piece meets the rectangle. It reads no bucket.
+bool piece_hash_may_meet(const struct piece_hash *hash, struct bounds bounds);
+
 // Appends to `pieces`, perhaps more than once, at least those that meet a segment or a convex
 // polygon, and only those whose bounds meet its bounds. Returns how many entries it read.
 size_t piece_hash_gather(const struct piece_hash *hash, const struct point2 *points, size_t count,

@@ -3,7 +3,6 @@
 #include "shared/geometry/polygon.h"
 
 enum {
-    SETTLE_LIMIT_MM = 512,
     // These are the measured costs of each kind of work.
     TICKS_PER_GATHER = 3,
     ENTRIES_PER_TICK = 12,
@@ -91,6 +90,24 @@ static size_t gather_extras(struct world_view *view, const struct point2 *points
         }
     }
     return read_count;
+}
+
+bool view_is_far_from(struct world_view *view, const waypoint_array *path)
+{
+    if (!view->has_pieces || view->extra_count > 0) {
+        return !view->has_pieces;
+    }
+    struct bounds bounds = BOUNDS_EMPTY;
+    for (size_t i = 0; i < path->count; i++) {
+        bounds = bounds_include(bounds, waypoint_xz(&path->items[i]));
+    }
+    const struct obstacle_layer *layer = view->selection.layer;
+    if (piece_hash_may_meet(&view->set->common.hash, bounds) ||
+        (layer && piece_hash_may_meet(&layer->hash, bounds))) {
+        return false;
+    }
+    budget_spend(view->budget, TICKS_PER_GATHER * ((int64_t)path->count - 1));
+    return true;
 }
 
 void view_gather(struct world_view *view, const struct point2 *points, size_t count,
@@ -203,26 +220,48 @@ static void clip_by_height(const struct world_view *view, const struct leg *leg,
     passage->out = fraction_less(out, passage->out) ? out : passage->out;
 }
 
-bool view_passage(struct world_view *view, const struct leg *leg,
-                  const struct obstacle_piece *piece, struct passage *passage)
+static bool is_level(const struct world_view *view, const struct leg *leg)
 {
-    bool is_level = leg->cell == NO_CELL ? leg->from.y == leg->to.y : view->terrain->is_flat;
-    if ((is_level && !view_reaches(view, piece, leg->from.y, leg->from.y)) ||
+    return leg->cell == NO_CELL ? leg->from.y == leg->to.y : view->terrain->is_flat;
+}
+
+// Does all of view_passage but look up the heights of sloping ground.
+static inline bool may_pass_through(const struct world_view *view, const struct leg *leg,
+                                    const struct obstacle_piece *piece, struct passage *passage)
+{
+    if ((is_level(view, leg) && !view_reaches(view, piece, leg->from.y, leg->from.y)) ||
         !piece_clip(piece, xz_of(leg->from), xz_of(leg->to), passage) ||
         !fraction_less(leg->start, passage->out)) {
         return false;
     }
-    if (is_level) {
+    if (is_level(view, leg) || leg->cell != NO_CELL) {
         return true;
     }
-    if (leg->cell == NO_CELL) {
-        clip_by_height(view, leg, passage);
-        return fraction_less(passage->in, passage->out) && fraction_less(leg->start, passage->out);
+    clip_by_height(view, leg, passage);
+    return fraction_less(passage->in, passage->out) && fraction_less(leg->start, passage->out);
+}
+
+// Does the rest.
+static bool reaches_ground(struct world_view *view, const struct leg *leg,
+                           const struct passage *passage)
+{
+    if (leg->cell == NO_CELL || view->terrain->is_flat) {
+        return true;
     }
     spend_on_terrain(view, 2);
     int32_t in_y = ground_height_at(view, leg, passage->in);
+    if (view_reaches(view, passage->piece, in_y, in_y)) {
+        return true;
+    }
     int32_t out_y = ground_height_at(view, leg, passage->out);
-    return view_reaches(view, piece, (int32_t)min_i64(in_y, out_y), (int32_t)max_i64(in_y, out_y));
+    return view_reaches(view, passage->piece, (int32_t)min_i64(in_y, out_y),
+                        (int32_t)max_i64(in_y, out_y));
+}
+
+bool view_passage(struct world_view *view, const struct leg *leg,
+                  const struct obstacle_piece *piece, struct passage *passage)
+{
+    return may_pass_through(view, leg, piece, passage) && reaches_ground(view, leg, passage);
 }
 
 static bool begins_first(const struct passage *a, const struct passage *b)
@@ -237,8 +276,9 @@ bool view_first_of(struct world_view *view, const struct leg *leg, const piece_l
     bool blocked = false;
     for (size_t i = 0; i < pieces->count; i++) {
         struct passage candidate;
-        if (view_passage(view, leg, pieces->items[i], &candidate) &&
-            (!blocked || begins_first(&candidate, passage))) {
+        if (may_pass_through(view, leg, pieces->items[i], &candidate) &&
+            (!blocked || begins_first(&candidate, passage)) &&
+            reaches_ground(view, leg, &candidate)) {
             *passage = candidate;
             blocked = true;
         }
@@ -255,10 +295,19 @@ bool view_first_passage(struct world_view *view, const struct leg *leg, struct p
 
 bool view_sees(struct world_view *view, struct place from, struct place to)
 {
-    struct passage passage;
     struct leg leg = leg_between(from, to.at);
     budget_spend(view->budget, 3);
-    return terrain_sees(view->terrain, from, to) && !view_first_passage(view, &leg, &passage);
+    if (!terrain_sees(view->terrain, from, to)) {
+        return false;
+    }
+    view_gather(view, (struct point2[2]){xz_of(from.at), xz_of(to.at)}, 2, &view->found);
+    for (size_t i = 0; i < view->found.count; i++) {
+        struct passage passage;
+        if (view_passage(view, &leg, view->found.items[i], &passage)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 // Returns how many places a floor has at a point: more than one where its parts touch at a pinch.

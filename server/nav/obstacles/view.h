@@ -6,6 +6,11 @@
 #include "nav/obstacles/obstacle_set.h"
 #include "nav/waypoint.h"
 
+enum {
+    // view_settle tries points up to this far along.
+    SETTLE_LIMIT_MM = 512
+};
+
 // Set `terrain`, `budget`, `set` and `headroom_mm`, and zero the rest. Until it is opened, a view
 // has only the terrain, and needs no set.
 struct world_view {
@@ -34,6 +39,10 @@ void view_open(struct world_view *view, const struct nav_agent *agent);
 // Grows the agent's own obstacles, under the budget. Call this before looking at anything.
 void view_build_extras(struct world_view *view);
 void view_finish(struct world_view *view);
+
+// A quick test that is true only if no piece meets a path's bounds. Earlier edits may affect it, so
+// it then spends what a gather for each leg would.
+bool view_is_far_from(struct world_view *view, const waypoint_array *path);
 
 // Replaces `pieces` with at least those, at any height, that meet a segment or a convex polygon.
 void view_gather(struct world_view *view, const struct point2 *points, size_t count,

@@ -26,12 +26,35 @@ bool clutter_is_on_route(struct world_view *view, const waypoint_array *route)
     return count >= ROUTE_PIECES && count * ROUTE_SPACING_MM * COST_PER_MM >= waypoints_cost(route);
 }
 
-static void add_cell(struct corner_search *search, const struct heading_range *headings,
-                     uint32_t cell)
+static int64_t cell_depth_mm(const struct corner_search *search, uint32_t cell)
 {
     const struct navmesh_edge *edges = navmesh_cell(&search->corners->bake->navmesh, cell);
-    depth_scan_add_ground(&search->scan, headings,
-                          (struct point2[3]){edges[0].from, edges[1].from, edges[2].from});
+    int64_t depth_mm = 0;
+    for (int i = 0; i < 3; i++) {
+        depth_mm = max_i64(depth_mm, depth_scan_depth_mm(&search->scan, edges[i].from));
+    }
+    return depth_mm;
+}
+
+// Tells the scan how far the sweep got. A cone often crosses many cells before it is split.
+static void add_ground(struct corner_search *search)
+{
+    const struct sweep *sweep = &search->sweep;
+    for (size_t i = 0; i < sweep->home_cells.count; i++) {
+        depth_scan_add_ground(&search->scan, NULL,
+                              cell_depth_mm(search, sweep->home_cells.items[i]));
+    }
+    const struct cone *cones = sweep->cones.items;
+    for (size_t first = 0, end = 0; first < sweep->cones.count; first = end) {
+        struct heading_range headings = {cones[first].right, cones[first].left};
+        while (end < sweep->cones.count && point2_equal(cones[end].right, headings.right) &&
+               point2_equal(cones[end].left, headings.left)) {
+            end++;
+        }
+        // Depth grows along each line of the cone, so it is greatest in the last cell.
+        depth_scan_add_ground(&search->scan, &headings,
+                              cell_depth_mm(search, cones[end - 1].edge / 3));
+    }
 }
 
 static bool wants_cone(const void *context, const struct cone *cone)
@@ -49,13 +72,7 @@ static void run_stage(struct corner_search *search, struct place place)
     const struct sweep *sweep = &search->sweep;
     struct depth_scan *scan = &search->scan;
     sight_lines_sweep(search, place, wants_cone);
-    for (size_t i = 0; i < sweep->home_cells.count; i++) {
-        add_cell(search, NULL, sweep->home_cells.items[i]);
-    }
-    for (size_t i = 0; i < sweep->cones.count; i++) {
-        const struct cone *cone = &sweep->cones.items[i];
-        add_cell(search, &(struct heading_range){cone->right, cone->left}, cone->edge / 3);
-    }
+    add_ground(search);
     depth_scan_run_stage(scan, view);
     for (size_t i = 0; i < sweep->nodes.count; i++) {
         if (depth_scan_may_see(scan, point_of(search, sweep->nodes.items[i]))) {
@@ -106,12 +123,17 @@ static void want_onward_headings(struct corner_search *search, uint32_t node)
     }
 }
 
+void clutter_look_onward(struct corner_search *search, uint32_t node)
+{
+    depth_scan_begin(&search->scan, place_of(search, node));
+    want_onward_headings(search, node);
+    run_scan(search, place_of(search, node));
+}
+
 void clutter_offer_legs(struct corner_search *search, uint32_t node)
 {
     struct point2 point = point_of(search, node);
-    depth_scan_begin(&search->scan, place_of(search, node).at);
-    want_onward_headings(search, node);
-    run_scan(search, place_of(search, node));
+    clutter_look_onward(search, node);
     for (size_t i = 0; i < search->in_sight.count; i++) {
         uint32_t other = search->in_sight.items[i];
         if (other != node && are_tangent(search, node, other)) {
@@ -123,7 +145,7 @@ void clutter_offer_legs(struct corner_search *search, uint32_t node)
 
 void clutter_look_round(struct corner_search *search, struct place place)
 {
-    depth_scan_begin(&search->scan, place.at);
+    depth_scan_begin(&search->scan, place);
     depth_scan_want(&search->scan, NULL);
     run_scan(search, place);
 }

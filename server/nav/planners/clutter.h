@@ -10,5 +10,7 @@ bool clutter_is_on_route(struct world_view *view, const waypoint_array *route);
 // Offers the legs on the ground from a node that has just been closed.
 void clutter_offer_legs(struct corner_search *search, uint32_t node);
 
-// Replaces the search's `in_sight` with the nodes that a place may see.
+// Both replace the search's `in_sight`. The first finds the nodes that a place may see, and the
+// second those to which a path may go on from a closed node.
 void clutter_look_round(struct corner_search *search, struct place place);
+void clutter_look_onward(struct corner_search *search, uint32_t node);

@@ -6,7 +6,7 @@
 //
 // With links, a goal that is cut off on one floor may be reached by another, so reach.h decides. On
 // sloping ground enclosure.h may prove a goal cut off by objects, and reach.h one that no open link
-// leads to. Otherwise only an exhausted search does.
+// leads to. Otherwise pocket.h works beside the search, and failing that the search is exhausted.
 //
 // In a world with costs, a path goes through cost_stages.h first.
 #include "nav/obstacles/boundary.h"
@@ -25,6 +25,8 @@ enum {
     WALK_LENGTH_FACTOR = 4,
     // Most searches end sooner than it would take to prove that their target can be reached.
     UNPROVEN_SEARCH_STEPS = 300,
+    // After those, the flood of a pocket may take as many, and this fraction of all further steps.
+    POCKET_SHARE_DIVISOR = 2,
 };
 
 static struct baked_level *bake_level(const struct bake_request *request, struct error *error)
@@ -137,6 +139,7 @@ static void finish_query(struct path_query *query)
     link_graph_finish(&corners->link_graph);
     search_finish(&corners->search);
     reach_finish(&corners->reach);
+    pocket_finish(&corners->pocket);
     cost_router_finish(&corners->cost_router);
     cost_search_finish(&corners->cost_search);
     free(corners);
@@ -152,6 +155,7 @@ static struct waypoint find_target(struct path_query *query)
 {
     corners_of(&query->context)->has_fallback = false;
     corners_of(&query->context)->has_flooded = false;
+    pocket_clear(&corners_of(&query->context)->pocket);
     return snap_target(&query->context, &query->to, &query->start);
 }
 
@@ -204,7 +208,8 @@ enum detour_result corner_planner_walk_route(struct path_query *query)
 {
     struct query_context *context = &query->context;
     struct nav_explanation *explanation = query->request.explanation;
-    if (!context->view.has_pieces && context->level->links->items.count == 0 && !explanation) {
+    if (context->level->links->items.count == 0 && !explanation &&
+        view_is_far_from(&context->view, &context->route)) {
         return DETOUR_CLEAR;
     }
     context->detour.explanation = explanation;
@@ -233,6 +238,7 @@ static void begin_search(struct path_query *query)
     corner_planner_build_link_graph(query, &query->start, &query->target);
     search_begin(&corners->search, context, &query->target, query->request.exact);
     corners->search_start_steps = context_steps(context);
+    corners->pocket_steps = 0;
     query->stage = NAV_STAGE_SEARCH;
     query->phase = QUERY_SEARCH;
 }
@@ -277,8 +283,12 @@ static bool prove_cut_off(struct path_query *query, enum detour_result result)
         query_aim_at_boundary(query, enclosure.nearest);
         return true;
     }
-    if (result != DETOUR_UNSURE || context->view.terrain->is_flat || query->request.exact ||
-        !enclosure_prove(context, query->to.point, &enclosure)) {
+    if (result != DETOUR_UNSURE || context->view.terrain->is_flat || query->request.exact) {
+        return false;
+    }
+    if (!enclosure_prove(context, query->to.point, &enclosure)) {
+        // The proof has used the route for its own detours, and the search reads it.
+        router_find(&corners_of(context)->router, &query->start, &query->target, &context->route);
         return false;
     }
     query->is_proven = true;
@@ -331,6 +341,30 @@ static void flood_slopes(struct path_query *query)
     }
 }
 
+static bool is_pocket_due(struct path_query *query)
+{
+    const struct corner_query *corners = corners_of(&query->context);
+    int64_t steps = context_steps(&query->context) - corners->search_start_steps;
+    return !query->request.exact && corners->pocket.state != POCKET_OPEN &&
+           corners->pocket_steps < UNPROVEN_SEARCH_STEPS + steps / POCKET_SHARE_DIVISOR;
+}
+
+static void flood_pocket(struct path_query *query)
+{
+    struct query_context *context = &query->context;
+    struct corner_query *corners = corners_of(context);
+    int64_t first_step = context_steps(context);
+    pocket_flood(&corners->pocket, context, &query->target);
+    corners->pocket_steps += context_steps(context) - first_step;
+    struct bounds filled = search_reached_bounds(&corners->pocket.search);
+    struct place place;
+    if (corners->pocket.state == POCKET_FULL &&
+        pocket_find_outside(&corners->pocket, &query->start, query->to.point, &place)) {
+        query_cut_off(query, bounds_union(filled, bounds_nearer(query->to.point, place.at)));
+        query_aim_at(query, waypoint_on_ground(place));
+    }
+}
+
 static bool is_searched(void *user_data, struct place place)
 {
     return search_reaches(user_data, place);
@@ -340,11 +374,13 @@ static void pick_fallback_target(struct path_query *query)
 {
     struct corner_query *corners = corners_of(&query->context);
     struct query_context *context = &query->context;
+    struct bounds reached = search_reached_bounds(&corners->search);
     struct nearest_request request = {
         .point = query->to.point,
         .range_mm = fixed_sqrt(distance3_squared(query->start.place.at, query->to.point)) + 1,
         .accepts = is_searched,
         .user_data = &corners->search,
+        .within = &reached,
     };
     struct place place;
     bool found = nearest_find(&context->nearest, &context->view, &request, &place);
@@ -357,7 +393,7 @@ static void pick_fallback_target(struct path_query *query)
     }
     query->is_proven = true;
     corners->has_fallback = true;
-    query_cut_off(query, BOUNDS_EVERYWHERE);
+    query_cut_off(query, context->level->links->items.count > 0 ? BOUNDS_EVERYWHERE : reached);
     query_aim_at(query, best);
 }
 
@@ -389,6 +425,8 @@ static void run_search(struct path_query *query)
             run_reach(query);
         } else if (is_long && !corners->has_flooded && context->level->links->items.count > 0) {
             flood_slopes(query);
+        } else if (is_long && is_pocket_due(query)) {
+            flood_pocket(query);
         }
     } else if (query->best.count > 0) {
         query->phase = QUERY_DONE;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nav/costs/cost_search.h"
+#include "nav/planners/pocket.h"
 #include "nav/planners/reach.h"
 #include "nav/planners/search.h"
 
@@ -19,6 +20,7 @@ struct corner_query {
     struct link_graph link_graph;
     struct corner_search search;
     struct reach reach;
+    struct pocket pocket;
     // These two are used only if the level has a cost graph.
     struct cost_router cost_router;
     struct cost_search cost_search;
@@ -27,6 +29,8 @@ struct corner_query {
     // True once the links have been flooded on sloping ground.
     bool has_flooded;
     int64_t search_start_steps;
+    // The steps that have gone to the pocket since then.
+    int64_t pocket_steps;
 };
 
 static inline const struct corner_bake *corner_bake_of(const struct baked_level *level)

@@ -11,7 +11,8 @@ enum {
     LEAST_STRETCH_MM = 20,
     // From one sample to the next, a floor rises or falls by less than this.
     SAMPLE_RISE_MM = 1000,
-    REFUSAL_LIMIT = 256,
+    // The proof gives up after this many steps, since the search would then be quicker.
+    STEP_LIMIT = 600,
 };
 
 // Is the floor at about `*y` missing at a point, or covered? If it is there, `*y` follows it.
@@ -89,7 +90,7 @@ struct proof {
     // A place on the start's side of the first closed walk.
     struct place from;
     struct bounds blockers;
-    int refusal_count;
+    int64_t last_step;
     bool has_failed;
 };
 
@@ -105,7 +106,7 @@ static bool is_reachable(void *user_data, struct place place)
 {
     struct proof *proof = user_data;
     struct query_context *context = proof->context;
-    if (proof->has_failed || ++proof->refusal_count > REFUSAL_LIMIT ||
+    if (proof->has_failed || context_steps(context) > proof->last_step ||
         !router_find_on_ground(&corners_of(context)->router, proof->from, place, &context->route)) {
         proof->has_failed = true;
         return true;
@@ -131,7 +132,8 @@ bool enclosure_prove(struct query_context *context, struct point3 goal, struct e
         return false;
     }
     // Detours from the walk's own start are short, and meet no object by the way.
-    struct proof proof = {.context = context, .blockers = BOUNDS_EMPTY};
+    struct proof proof = {context, .blockers = BOUNDS_EMPTY,
+                          .last_step = context_steps(context) + STEP_LIMIT};
     const struct waypoint *trail = context->detour.tracers[0].trail.items;
     if (!view_settle(&context->view, trail[0].place.at, waypoint_xz(&trail[1]), &proof.from)) {
         return false;

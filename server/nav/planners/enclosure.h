@@ -16,6 +16,6 @@ struct enclosure {
 };
 
 // Call this after the context's detour, on a route with no link, has given DETOUR_UNSURE. Returns
-// false if nothing can be proved, or if too many places would have to be tried.
+// false if nothing can be proved, or if that would take too long.
 bool enclosure_prove(struct query_context *context, struct point3 goal,
                      struct enclosure *enclosure);

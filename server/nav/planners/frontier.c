@@ -42,7 +42,8 @@ static void offer(struct corner_search *search, uint32_t from, uint32_t to, int6
     int64_t estimate =
         frontier_estimate(search, to, min_i64(parent->estimate + cost, COST_INFINITE));
     // No node is nearer to the goal than its neighbour is, less the leg between them.
-    if (search->is_in_clutter && to >= search->first_corner && !state_of(search, to)->is_swept) {
+    if (search->is_in_clutter && to >= search->first_corner &&
+        !state_of(search, to)->has_own_estimate) {
         estimate = max_i64(estimate, parent->estimate - cost);
     }
     int64_t key = frontier_key(search, parent->cost + cost, estimate);

@@ -8,6 +8,8 @@ enum {
     REACH_TRIES = 3,
     // A search is in clutter once it has met more corners of objects than this.
     CLUTTER_CORNERS = 256,
+    // A first pass that has offered fewer legs than this is cheap to repeat in clutter.
+    FEW_OFFERS = 1024,
     // Where walls add less than this fraction to the straight line, that line is estimate enough.
     STRAIGHT_DIVISOR = 32,
 };
@@ -28,7 +30,7 @@ static void restart(struct corner_search *search)
     search->sights.count = 0;
     search->offers.count = 0;
     search->heap.count = 0;
-    depth_scan_reset(&search->scan, !search->is_first_pass);
+    depth_scan_reset(&search->scan, search->corners->bake->navmesh.parts, !search->is_first_pass);
     cell_points_clear(&search->cell_points);
     obstacle_corners_clear(&search->obstacle_corners);
     frontier_reserve(search, search->first_corner);
@@ -82,15 +84,16 @@ static bool check_leg(struct corner_search *search, uint32_t from, uint32_t to)
 
 // In clutter, the corner of an object gets its true estimate only when a leg reaches it. Returns
 // true if that has sent the leg back to the heap.
-static bool survey_or_put_off(struct corner_search *search, struct heap_item item)
+static bool is_put_off(struct corner_search *search, struct heap_item item)
 {
     struct search_offer way = search->offers.items[item.data];
     int64_t straight = straight_cost(search, way.parent);
-    if (search->exact || item.id < search->first_corner || state_of(search, item.id)->is_swept ||
+    if (search->exact || item.id < search->first_corner ||
+        state_of(search, item.id)->has_own_estimate ||
         state_of(search, way.parent)->estimate <= straight + straight / STRAIGHT_DIVISOR) {
         return false;
     }
-    sight_lines_survey(search, item.id);
+    sight_lines_estimate(search, item.id);
     int64_t ceiling =
         state_of(search, way.parent)->estimate + way.cost - state_of(search, way.parent)->cost;
     int64_t key = frontier_key(search, way.cost, frontier_estimate(search, item.id, ceiling));
@@ -109,6 +112,8 @@ enum search_state search_step(struct corner_search *search, int64_t known_cost)
             return SEARCH_EXHAUSTED;
         }
         search->is_first_pass = false;
+        // The start is probably shut in. Scans tell how far its ground extends.
+        search->is_in_clutter |= !view->terrain->is_flat && search->offers.count < FEW_OFFERS;
         restart(search);
         return SEARCH_RUNNING;
     }
@@ -124,7 +129,7 @@ enum search_state search_step(struct corner_search *search, int64_t known_cost)
     if (way.link == NAV_NO_LINK && !check_leg(search, way.parent, item.id)) {
         return SEARCH_RUNNING;
     }
-    if (search->is_in_clutter && survey_or_put_off(search, item)) {
+    if (search->is_in_clutter && is_put_off(search, item)) {
         return SEARCH_RUNNING;
     }
     close_node(search, item.id, way);
@@ -183,6 +188,11 @@ bool search_reaches(struct corner_search *search, struct place place)
         }
     }
     return false;
+}
+
+struct bounds search_reached_bounds(const struct corner_search *search)
+{
+    return search->is_in_clutter ? search->scan.covered : BOUNDS_EVERYWHERE;
 }
 
 void search_finish(struct corner_search *search)

@@ -26,8 +26,8 @@ struct search_node {
     // The index of the node's latest line of sight plus 1, or 0 if it has none.
     uint32_t latest_sight;
     bool closed;
-    // True once a sweep from the node has given it its estimate.
-    bool is_swept;
+    // In clutter, an object's corner goes by its neighbours' estimates until this is true.
+    bool has_own_estimate;
 };
 
 // A line of sight that the graph does not have.
@@ -90,5 +90,8 @@ void search_read(struct corner_search *search, waypoint_array *walk);
 // whether it can reach a free place.
 bool search_reached_vertex(struct corner_search *search, uint32_t vertex);
 bool search_reaches(struct corner_search *search, struct place place);
+
+// After SEARCH_EXHAUSTED, returns a rectangle round all the ground that the search can reach.
+struct bounds search_reached_bounds(const struct corner_search *search);
 
 void search_finish(struct corner_search *search);

@@ -53,19 +53,30 @@ static void join(struct corner_search *search, uint32_t a, uint32_t b)
     add_sight(search, b, a, cost);
 }
 
-void sight_lines_survey(struct corner_search *search, uint32_t node)
+void sight_lines_estimate(struct corner_search *search, uint32_t node)
 {
-    sight_lines_sweep(search, place_of(search, node), NULL);
-    struct search_node *node_state = state_of(search, node);
-    if (!search->exact && node != search->goal) {
-        node_state->estimate = estimate_by_sight(search, node);
+    const struct corner_bake *bake = search->corners->bake;
+    struct place place = place_of(search, node);
+    struct place goal = place_of(search, search->goal);
+    struct sweep *sweep = &search->sweep;
+    state_of(search, node)->has_own_estimate = true;
+    if (goal.cell != NO_CELL && terrain_sees(search->context->terrain, place, goal)) {
+        return;
     }
-    node_state->is_swept = true;
+    bool has_entrances = bake->entrances.entries.count > 0;
+    sweep_run(sweep, &bake->navmesh, &bake->portals,
+              (struct sweep_request){place, goal.cell, .keep_cones = has_entrances});
+    sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
+    budget_spend(search->context->view.budget, 8 + 2 * (int64_t)sweep->nodes.count);
+    state_of(search, node)->estimate = estimate_by_sight(search, node);
 }
 
 void sight_lines_join(struct corner_search *search, uint32_t node)
 {
-    sight_lines_survey(search, node);
+    sight_lines_sweep(search, place_of(search, node), NULL);
+    if (!search->exact && node != search->goal) {
+        state_of(search, node)->estimate = estimate_by_sight(search, node);
+    }
     for (size_t i = 0; i < search->sweep.nodes.count; i++) {
         uint32_t other = search->sweep.nodes.items[i];
         if (node == search->goal) {

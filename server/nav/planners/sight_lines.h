@@ -9,9 +9,8 @@
 void sight_lines_sweep(struct corner_search *search, struct place place,
                        bool (*wants)(const void *search, const struct cone *cone));
 
-// Sweeps from a node on the ground, which the graph does not have, and so estimates its cost to the
-// goal.
-void sight_lines_survey(struct corner_search *search, uint32_t node);
+// Gives the corner of an object its estimate, and joins it to nothing.
+void sight_lines_estimate(struct corner_search *search, uint32_t node);
 
 // Joins a node on the ground, which the graph does not have, to all that it sees.
 void sight_lines_join(struct corner_search *search, uint32_t node);
