@@ -78,9 +78,9 @@ function mover(workspace: Workspace, at: Point, start: PointerEvent, isGrounded 
 }
 
 /** The point by which an object stands: its graph's node that is nearest to a floor, or the middle of its base. */
-export function footOf({ floors }: Workspace, { object, model, pose }: SelectedObject): Point {
+export function footOf({ floors }: Workspace, { model, pose }: SelectedObject): Point {
   const gap = (point: Point) =>
-    Math.abs((floors.near(point, object.id)?.y ?? Number.MAX_VALUE) - point.y);
+    Math.abs((nearestInHeight(floors.at(point), point.y)?.y ?? Number.MAX_VALUE) - point.y);
   const nodes = model.nodes.map((node) => toWorld(pose, node));
   if (!model.shape || nodes.length > 0) {
     const gaps = nodes.map(gap);
@@ -112,7 +112,7 @@ export function dragObject(
   }
   const foot = footOf(workspace, selected);
   const [dx, dy, dz] = [foot.x - pose.at.x, foot.y - pose.at.y, foot.z - pose.at.z];
-  const floor = (followsGround && floors.near(foot, object.id)) || foot;
+  const floor = followsGround ? floors.settle(foot, object.id) : foot;
   const slide = slider(workspace, floor, start, followsGround);
   return (pointer) => {
     const end = slide(pointer);

@@ -115,10 +115,7 @@ export class Floors {
    * or if it lies under the back of a slope, as a plane does under a hill.
    */
   at(point: Point): Point[] {
-    if (this.index?.terrain !== this.world.terrain) {
-      this.index = new FaceIndex(this.world.terrain);
-    }
-    const faces = this.index.facesAt(point).sort((a, b) => a.y - b.y);
+    const faces = this.facesAt(point);
     return faces
       .filter(({ y, rise }) => {
         const above = faces.find((other) => other.y > y + 0.001);
@@ -130,12 +127,13 @@ export class Floors {
 
   /** Returns the floor or the walkway that is nearest to a point in height. */
   near(point: Point, ignored?: string): Point | undefined {
-    const decks = this.world.walkways.links.flatMap(({ object, edge, from, to }) => {
-      const { x, y, z } = nearestOnSegment(from, to, point);
-      const reach = WALKWAY_REACH + (edge.bypass === 'none' ? 0 : edge.bypass_width);
-      const isFloor = object !== ignored && edge.kind === 'walk';
-      return isFloor && Math.hypot(x - point.x, z - point.z) <= reach ? [{ ...point, y }] : [];
-    });
+    const decks = this.world.walkways.links
+      .filter(({ object, edge }) => object !== ignored && edge.kind === 'walk')
+      .flatMap(({ edge, from, to }) => {
+        const { x, y, z } = nearestOnSegment(from, to, point);
+        const reach = WALKWAY_REACH + (edge.bypass === 'none' ? 0 : edge.bypass_width);
+        return Math.hypot(x - point.x, z - point.z) <= reach ? [{ ...point, y }] : [];
+      });
     return nearestInHeight([...this.at(point), ...decks], point.y);
   }
 
@@ -145,9 +143,25 @@ export class Floors {
     return floor && Math.abs(floor.y - point.y) <= STANDING_GAP ? floor : undefined;
   }
 
+  /** Lowers or raises a point to the nearest floor, unless it rests on a face, as it may under a roof. */
+  settle(point: Point, ignored?: string): Point {
+    const rests = this.facesAt(point).some(
+      ({ y, rise }) => rise > WALL_RISE && Math.abs(y - point.y) <= STANDING_GAP,
+    );
+    return rests ? point : (this.near(point, ignored) ?? point);
+  }
+
   /** Corrects the height of a move's end, so that what stood on a floor still does. */
   carry(from: Triple, to: Triple, ignored?: string): Triple {
     const floor = this.beneath(pointOf(from), ignored) && this.near(pointOf(to), ignored);
     return floor ? [to[0], floor.y, to[2]] : to;
+  }
+
+  /** The lowest comes first. */
+  private facesAt(point: Point): Face[] {
+    if (this.index?.terrain !== this.world.terrain) {
+      this.index = new FaceIndex(this.world.terrain);
+    }
+    return this.index.facesAt(point).sort((a, b) => a.y - b.y);
   }
 }

@@ -62,7 +62,7 @@ export class Workspace {
 
   select(subject: Subject | undefined, part?: Part): void {
     this.subject = subject;
-    this.part = part;
+    this.part = part && { kind: part.kind, index: part.index };
     this.hasLostPart = false;
     this.counts = subject && countsOf(this.draft.level, subject);
     this.onChange();
