@@ -2,7 +2,6 @@
 
 #include "shared/base/fixed.h"
 #include "shared/base/memory.h"
-#include "world/large_array.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -16,13 +15,21 @@
 
 static const char PREFIX[] = "bake-";
 
-// A cache file holds each array as a count and its items, and then a checksum of the key and those.
+enum cache_mode {
+    CACHE_MEASURE,
+    CACHE_WRITE,
+    CACHE_READ,
+};
+
+// A cache file holds its values and arrays in turn, and then a checksum of the key and those. Each
+// array starts on a cache line.
 struct cache_stream {
-    FILE *file;
-    uint64_t checksum;
-    uint64_t bytes_left;
-    bool is_reading;
-    bool ok;
+    enum cache_mode mode;
+    // This is the whole file without its checksum. It is NULL while the file is measured.
+    uint8_t *bytes;
+    size_t size;
+    size_t position;
+    bool is_cut_short;
 };
 
 struct cache_file {
@@ -36,6 +43,9 @@ struct cache_key cache_key_for(const char *format)
     struct cache_key key = {0};
     cache_key_add(&key, WEND_VERSION, sizeof WEND_VERSION);
     cache_key_add(&key, format, strlen(format));
+    // A file is used in place, so it suits only machines with this word size and byte order.
+    const size_t word = 1;
+    cache_key_add(&key, &word, sizeof word);
     return key;
 }
 
@@ -53,64 +63,80 @@ static bool path_of(char path[PATH_MAX], const char *directory, struct cache_key
                                  PREFIX, key.halves[1], key.halves[0], tail) < PATH_MAX;
 }
 
+// Returns the place of the next items in the file, or NULL if there is none.
+static uint8_t *advance(struct cache_stream *stream, size_t count, size_t item_size,
+                        size_t alignment)
+{
+    size_t start = (stream->position + alignment - 1) / alignment * alignment;
+    if (start > stream->size || count > (stream->size - start) / item_size) {
+        stream->is_cut_short = true;
+        return NULL;
+    }
+    stream->position = start + count * item_size;
+    return stream->bytes ? stream->bytes + start : NULL;
+}
+
 void cache_bytes(struct cache_stream *stream, void *bytes, size_t size)
 {
-    if (!stream->ok || size == 0) {
-        return;
-    }
-    if (stream->is_reading) {
-        stream->ok = size <= stream->bytes_left && fread(bytes, 1, size, stream->file) == size;
-        stream->bytes_left -= size;
-    } else {
-        stream->ok = fwrite(bytes, 1, size, stream->file) == size;
-    }
-    if (stream->ok) {
-        stream->checksum = XXH3_64bits_withSeed(bytes, size, stream->checksum);
+    uint8_t *place = advance(stream, size, 1, 1);
+    if (place && stream->mode == CACHE_READ) {
+        memcpy(bytes, place, size);
+    } else if (place) {
+        memcpy(place, bytes, size);
     }
 }
 
-void *cache_array(struct cache_stream *stream, void *items, size_t *count, size_t item_size)
+void *cache_items(struct cache_stream *stream, void *items, size_t count, size_t item_size)
 {
-    uint64_t stored_count = *count;
-    cache_bytes(stream, &stored_count, sizeof stored_count);
-    if (stream->is_reading) {
-        stream->ok = stream->ok && stored_count <= stream->bytes_left / item_size;
-        *count = stream->ok ? stored_count : 0;
-        items = large_array_alloc(*count + 1, item_size);
+    uint8_t *place = count > 0 ? advance(stream, count, item_size, CACHE_LINE_BYTES) : NULL;
+    if (place && stream->mode == CACHE_WRITE) {
+        memcpy(place, items, count * item_size);
     }
-    cache_bytes(stream, items, *count * item_size);
-    return items;
+    return stream->mode == CACHE_READ ? place : items;
 }
 
-// Reads or writes the checksum of all that came before it.
-static void code_checksum(struct cache_stream *stream)
+size_t cache_measure(cache_coder *code, void *subject)
 {
-    uint64_t expected = stream->checksum;
-    uint64_t stored = expected;
-    cache_bytes(stream, &stored, sizeof stored);
-    stream->ok = stream->ok && stored == expected && stream->bytes_left == 0;
+    struct cache_stream stream = {CACHE_MEASURE, .size = SIZE_MAX};
+    code(&stream, subject);
+    return stream.position;
 }
 
-bool cache_load(const char *directory, struct cache_key key, cache_coder *code, void *subject)
+static XXH64_hash_t checksum_of(const struct cache_stream *stream, struct cache_key key)
 {
-    char path[PATH_MAX];
-    struct stat status;
-    if (!path_of(path, directory, key, "") || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode)) {
+    return XXH3_64bits_withSeed(stream->bytes, stream->size, key.halves[0]);
+}
+
+static bool read_mapping(struct file_mapping mapping, struct cache_key key, cache_coder *code,
+                         void *subject)
+{
+    XXH64_hash_t checksum = 0;
+    if (mapping.size < sizeof checksum) {
         return false;
     }
-    struct cache_stream stream = {fopen(path, "rb"), key.halves[0], (uint64_t)status.st_size,
-                                  .is_reading = true, .ok = true};
-    if (!stream.file) {
+    struct cache_stream stream = {CACHE_READ, mapping.bytes,
+                                  .size = mapping.size - sizeof checksum};
+    memcpy(&checksum, stream.bytes + stream.size, sizeof checksum);
+    if (checksum != checksum_of(&stream, key)) {
         return false;
     }
     code(&stream, subject);
-    code_checksum(&stream);
-    (void)fclose(stream.file);
-    if (stream.ok) {
-        utimensat(AT_FDCWD, path, NULL, 0);
+    return !stream.is_cut_short && stream.position == stream.size;
+}
+
+bool cache_map(const char *directory, struct cache_key key, cache_coder *code, void *subject,
+               struct file_mapping *mapping)
+{
+    char path[PATH_MAX];
+    if (!path_of(path, directory, key, "") || !file_mapping_init(mapping, path)) {
+        return false;
     }
-    return stream.ok;
+    if (!read_mapping(*mapping, key, code, subject)) {
+        file_mapping_finish(mapping);
+        return false;
+    }
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return true;
 }
 
 static void make_directories(const char *directory)
@@ -169,12 +195,26 @@ static void evict(const char *directory)
     closedir(listing);
 }
 
-void cache_save(const char *directory, struct cache_key key, cache_coder *code, void *subject)
+// The file goes out in one write, so that the system can keep it in huge pages.
+static bool write_file(int descriptor, struct cache_key key, cache_coder *code, void *subject)
+{
+    struct cache_stream stream = {CACHE_WRITE, .size = cache_measure(code, subject)};
+    size_t size = stream.size + sizeof(XXH64_hash_t);
+    stream.bytes = large_array_alloc(size, 1);
+    code(&stream, subject);
+    XXH64_hash_t checksum = checksum_of(&stream, key);
+    memcpy(stream.bytes + stream.size, &checksum, sizeof checksum);
+    bool is_written = write(descriptor, stream.bytes, size) == (ssize_t)size;
+    free(stream.bytes);
+    return is_written;
+}
+
+bool cache_save(const char *directory, struct cache_key key, cache_coder *code, void *subject)
 {
     char path[PATH_MAX];
     char draft[PATH_MAX];
     if (!path_of(path, directory, key, "") || !path_of(draft, directory, key, ".XXXXXX")) {
-        return;
+        return false;
     }
     make_directories(directory);
     evict(directory);
@@ -182,18 +222,12 @@ void cache_save(const char *directory, struct cache_key key, cache_coder *code, 
     // file.
     int descriptor = mkstemp(draft);
     if (descriptor < 0) {
-        return;
+        return false;
     }
-    struct cache_stream stream = {.file = fdopen(descriptor, "wb"), .checksum = key.halves[0]};
-    if (stream.file) {
-        stream.ok = true;
-        code(&stream, subject);
-        code_checksum(&stream);
-        stream.ok = fclose(stream.file) == 0 && stream.ok;
-    } else {
-        close(descriptor);
-    }
-    if (!stream.ok || rename(draft, path) != 0) {
+    bool is_written = write_file(descriptor, key, code, subject);
+    if (close(descriptor) != 0 || !is_written || rename(draft, path) != 0) {
         unlink(draft);
+        return false;
     }
+    return true;
 }

@@ -1,7 +1,7 @@
 #include "ground/import.h"
 
-#include "baking/cache.h"
 #include "baking/clock.h"
+#include "baking/ground_key.h"
 #include "ground/flat_pieces.h"
 #include "ground/steps.h"
 
@@ -252,31 +252,6 @@ static bool find_ground(const struct world *world, const struct workers *workers
     return true;
 }
 
-static void add_piece_to_key(struct cache_key *key, const struct world_ground *piece)
-{
-    const struct world_grid *grid = &piece->grid;
-    const int32_t numbers[] = {(int32_t)piece->kind, piece->y,       grid->columns, grid->rows,
-                               grid->cell_mm,        grid->origin.x, grid->origin.z};
-    cache_key_add(key, numbers, sizeof numbers);
-    cache_key_add(key, grid->cells, (size_t)grid->columns * (size_t)grid->rows);
-    CACHE_KEY_ADD_ARRAY(key, grid->costs);
-    for (size_t i = 0; i < piece->rings.count; i++) {
-        CACHE_KEY_ADD_ARRAY(key, piece->rings.items[i]);
-    }
-    const struct world_mesh *mesh = piece->mesh;
-    if (mesh) {
-        const int32_t settings[] = {mesh->slope_mdeg, mesh->climb_mm, mesh->is_navmesh,
-                                    mesh->inset_mm, mesh->drop_mm};
-        cache_key_add(key, settings, sizeof settings);
-        CACHE_KEY_ADD_ARRAY(key, mesh->corners);
-        CACHE_KEY_ADD_ARRAY(key, mesh->double_sided);
-        CACHE_KEY_ADD_ARRAY(key, mesh->costs);
-        if (mesh->tolerance_mm > 0) {
-            cache_key_add(key, &mesh->tolerance_mm, sizeof mesh->tolerance_mm);
-        }
-    }
-}
-
 static struct cache_key key_of(const struct world *world)
 {
     struct cache_key key = cache_key_for("mesh ground 6");
@@ -285,7 +260,7 @@ static struct cache_key key_of(const struct world *world)
     for (size_t i = 0; i < world->ground.count; i++) {
         const struct world_ground *piece = &world->ground.items[i];
         if (piece->is_joined) {
-            add_piece_to_key(&key, piece);
+            cache_key_add_ground(&key, piece);
         }
         if (piece->mesh && piece->mesh->drop_mm > 0) {
             CACHE_KEY_ADD_ARRAY(&key, world->radii_mm);
@@ -313,9 +288,17 @@ static void code_ground(struct cache_stream *stream, void *subject)
     CACHE_ARRAY(stream, ground->borders);
     CACHE_ARRAY(stream, ground->fringe_tree);
     CACHE_ARRAY(stream, ground->drops);
-    cache_bytes(stream, &ground->climb_mm, sizeof ground->climb_mm);
-    cache_bytes(stream, &ground->crowded_count, sizeof ground->crowded_count);
-    cache_bytes(stream, &ground->crowded_at, sizeof ground->crowded_at);
+    CACHE_VALUE(stream, ground->climb_mm);
+    CACHE_VALUE(stream, ground->crowded_count);
+    CACHE_VALUE(stream, ground->crowded_at);
+}
+
+static struct mesh_ground *map_ground(const char *directory, struct cache_key key)
+{
+    struct mesh_ground ground = {0};
+    return cache_map(directory, key, code_ground, &ground, &ground.mapping)
+               ? memory_copy(&ground, 1, sizeof ground)
+               : NULL;
 }
 
 static bool has_mesh(const struct world *world)
@@ -339,15 +322,16 @@ bool ground_import(struct world *world, const struct baking_options *options, st
     const char *directory = workers.options->cache_directory;
     flat_pieces_choose(world);
     struct cache_key key = key_of(world);
-    struct mesh_ground *ground = memory_alloc(1, sizeof *ground);
-    if (!cache_load(directory, key, code_ground, ground)) {
-        mesh_ground_destroy(ground);
-        ground = memory_alloc(1, sizeof *ground);
-        if (!find_ground(world, &workers, ground, error)) {
-            mesh_ground_destroy(ground);
+    struct mesh_ground *ground = map_ground(directory, key);
+    if (!ground) {
+        struct mesh_ground *found = memory_alloc(1, sizeof *found);
+        if (!find_ground(world, &workers, found, error)) {
+            mesh_ground_destroy(found);
             return false;
         }
-        cache_save(directory, key, code_ground, ground);
+        ground = cache_save(directory, key, code_ground, found) ? map_ground(directory, key) : NULL;
+        mesh_ground_destroy(ground ? found : NULL);
+        ground = ground ? ground : found;
     }
     memcpy(ground->hash, key.halves, sizeof ground->hash);
     ground->import_ns = clock_now_ns() - started_ns;

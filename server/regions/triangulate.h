@@ -12,8 +12,8 @@ struct floor_triangles {
     // vertices of their common edge; any other edge is a wall. Floors share no vertex.
     index_array corners;
     // With mesh ground, what gives the heights within each triangle. Otherwise empty.
-    ARRAY(struct relief) reliefs;
-    // Some of the reliefs point into this.
+    listed_reliefs reliefs;
+    // Some of the reliefs list runs of this.
     box_array facets;
 };
 

@@ -1,6 +1,7 @@
-// Allocates and prefetches the large arrays of a bake, which queries read in no set order.
+// Allocates, maps and prefetches the large arrays of a bake, which queries read in no set order.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,16 @@ void *large_array_alloc(size_t count, size_t item_size);
      (array).items = large_array_alloc((array).count, sizeof *(array).items))
 
 #define BYTES_OF(array) ((array).count * sizeof *(array).items)
+
+// A file in memory, which may only be read. A zeroed struct is none.
+struct file_mapping {
+    void *bytes;
+    size_t size;
+};
+
+// Returns false if the path is no regular file with something in it, or cannot be read.
+bool file_mapping_init(struct file_mapping *mapping, const char *path);
+void file_mapping_finish(struct file_mapping *mapping);
 
 // Starts to load some bytes into the processor's cache. They may run past the end of the table.
 static inline void large_array_prefetch(const void *start, size_t bytes)

@@ -11,11 +11,8 @@ enum {
     SMALL_SHEET_FACET_LIMIT = 256,
 };
 
-void mesh_ground_destroy(struct mesh_ground *ground)
+static void free_arrays(struct mesh_ground *ground)
 {
-    if (!ground) {
-        return;
-    }
     ARRAY_FREE(ground->facets);
     ARRAY_FREE(ground->walked_facets);
     ARRAY_FREE(ground->twins);
@@ -31,6 +28,15 @@ void mesh_ground_destroy(struct mesh_ground *ground)
     ARRAY_FREE(ground->borders);
     ARRAY_FREE(ground->fringe_tree);
     ARRAY_FREE(ground->drops);
+}
+
+void mesh_ground_destroy(struct mesh_ground *ground)
+{
+    if (ground && ground->mapping.bytes) {
+        file_mapping_finish(&ground->mapping);
+    } else if (ground) {
+        free_arrays(ground);
+    }
     free(ground);
 }
 

@@ -10,6 +10,7 @@
 #include "shared/base/indices.h"
 #include "shared/geometry/cost.h"
 #include "world/box_tree.h"
+#include "world/large_array.h"
 #include "world/triangle_grid.h"
 
 #define MESH_NONE UINT32_MAX
@@ -161,6 +162,8 @@ struct mesh_ground {
     uint32_t crowded_count;
     struct point3 crowded_at;
 
+    // If the ground came from a cache, all its arrays lie in this.
+    struct file_mapping mapping;
     // This hash of the input identifies the ground in a cache.
     uint64_t hash[2];
     // How long it took to find the ground, or to read it from a cache.
@@ -188,6 +191,19 @@ struct relief {
     int32_t y;
     uint32_t sheet;
 };
+
+// A relief with no pointers, for one triangle of a floor.
+struct listed_relief {
+    // This is MESH_NONE for ground that is no part of the mesh ground.
+    uint32_t sheet;
+    // This is a run of the floor's own facets. With a `count` of 0 the triangle is level at `y`,
+    // and with MESH_NONE it has all the facets of its sheet.
+    uint32_t first;
+    uint32_t count;
+    int32_t y;
+};
+
+typedef ARRAY(struct listed_relief) listed_reliefs;
 
 struct relief mesh_relief(const struct mesh_ground *ground, const struct mesh_sheet *sheet);
 

@@ -66,11 +66,8 @@ static struct nav *bake(const struct world *world, const struct nav_options *opt
     return nav;
 }
 
-// Bakes with the fixture's options, checks the answers against a plain bake's, and says whether
-// the cache was used.
-static bool bake_and_compare(struct fixture *fixture, int32_t radius_mm)
+static void expect_plain_answers(struct fixture *fixture, struct nav *nav, int32_t radius_mm)
 {
-    struct nav *nav = bake(fixture->scene.world, &fixture->options, radius_mm);
     struct nav *plain =
         bake(fixture->scene.world, &(struct nav_options){.baking.threads = 1}, radius_mm);
     struct nav_report report = nav_report(nav, radius_mm);
@@ -89,9 +86,18 @@ static bool bake_and_compare(struct fixture *fixture, int32_t radius_mm)
     }
     nav_path_finish(&path);
     nav_path_finish(&expected);
-    nav_destroy(nav);
     nav_destroy(plain);
-    return report.from_cache;
+}
+
+// Bakes with the fixture's options, checks the answers against a plain bake's, and says whether
+// the cache was used.
+static bool bake_and_compare(struct fixture *fixture, int32_t radius_mm)
+{
+    struct nav *nav = bake(fixture->scene.world, &fixture->options, radius_mm);
+    expect_plain_answers(fixture, nav, radius_mm);
+    bool from_cache = nav_report(nav, radius_mm).from_cache;
+    nav_destroy(nav);
+    return from_cache;
 }
 
 static void expect_rebuilt_once(struct fixture *fixture, int32_t radius_mm)
@@ -217,6 +223,72 @@ static struct world *create_pillars(int32_t side)
     return grid_world(grid);
 }
 
+// The bake's name comes from the world itself, so each thing that shapes the ground must be in it.
+static void changed_cells_shapes_and_costs_are_baked_anew(void **state)
+{
+    struct fixture *fixture = *state;
+    world_destroy(fixture->scene.world);
+    struct world *world = fixture->scene.world = create_pillars(20);
+    fixture->scene.origin = (struct point3){0, 0, 0};
+    expect_rebuilt_once(fixture, RADIUS_MM);
+    world->ground.items->grid.cells[210] ^= 1;
+    expect_rebuilt_once(fixture, RADIUS_MM);
+
+    struct error error;
+    ARRAY_PUSH(world->models, (struct world_model){0});
+    ARRAY_PUSH(world->objects,
+               (struct world_object){.id = memory_copy_text("post"), .at = {9000, 0, 9000}});
+    for (int32_t width_mm = 900; width_mm < 902; width_mm++) {
+        shape_release(world->models.items->shape);
+        world->models.items->shape = shape_create_cylinder(width_mm, 2000, &error);
+        expect_rebuilt_once(fixture, RADIUS_MM);
+    }
+    world->objects.items->dynamic = true;
+    assert_true(bake_and_compare(fixture, RADIUS_MM));
+
+    const struct point2 ring[] = {{2000, 2000}, {2000, 9000}, {9000, 2000}};
+    struct world_area area = {.low_y = -1000, .high_y = 1000, .cost = 3000};
+    ARRAY_APPEND(area.ring, ring, COUNT_OF(ring));
+    ARRAY_PUSH(world->areas, area);
+    expect_rebuilt_once(fixture, RADIUS_MM);
+    world->areas.items->cost++;
+    expect_rebuilt_once(fixture, RADIUS_MM);
+    world->areas.items->ring.items[2].x++;
+    expect_rebuilt_once(fixture, RADIUS_MM);
+    world->areas.items->low_y = 900;
+    expect_rebuilt_once(fixture, RADIUS_MM);
+}
+
+static size_t count_mappings(const char *folder)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    if (!maps) {
+        skip();
+    }
+    size_t count = 0;
+    char line[4 * PATH_SIZE];
+    while (fgets(line, sizeof line, maps)) {
+        count += strstr(line, folder) && strstr(line, " r--s ");
+    }
+    fclose(maps);
+    return count;
+}
+
+static void a_bake_is_used_in_place_and_outlasts_its_file(void **state)
+{
+    struct fixture *fixture = *state;
+    struct nav *maker = bake(fixture->scene.world, &fixture->options, RADIUS_MM);
+    struct nav *second = bake(fixture->scene.world, &fixture->options, RADIUS_MM);
+    assert_int_equal(count_mappings(fixture->folder), 2);
+    glob_t files = list_files(fixture);
+    assert_int_equal(remove(files.gl_pathv[0]), 0);
+    globfree(&files);
+    expect_plain_answers(fixture, second, RADIUS_MM);
+    nav_destroy(maker);
+    nav_destroy(second);
+    assert_int_equal(count_mappings(fixture->folder), 0);
+}
+
 static void count_progress(void *context, const char *stage, int percent)
 {
     assert_true(strlen(stage) > 0);
@@ -308,6 +380,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
 #define WITH_FIXTURE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
         WITH_FIXTURE(a_changed_world_or_radius_is_baked_anew),
+        WITH_FIXTURE(changed_cells_shapes_and_costs_are_baked_anew),
+        WITH_FIXTURE(a_bake_is_used_in_place_and_outlasts_its_file),
         WITH_FIXTURE(a_damaged_or_truncated_cache_is_rebuilt),
         WITH_FIXTURE(another_bake_under_the_right_name_is_not_trusted),
         WITH_FIXTURE(a_cache_that_cannot_be_written_is_no_error),

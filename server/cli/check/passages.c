@@ -226,7 +226,7 @@ near_miss_array passages_find(const struct island_survey *survey,
         return (near_miss_array){0};
     }
     struct navmesh navmesh = {0};
-    navmesh_init(&navmesh, &triangles);
+    navmesh_init(&navmesh, &triangles, survey->world);
     floor_triangles_finish(&triangles);
     near_miss_array gaps = spread_islands(survey, &navmesh, small_radius_mm);
     navmesh_finish(&navmesh);

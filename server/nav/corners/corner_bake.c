@@ -60,15 +60,28 @@ static void find_islands(struct corner_bake *bake)
     free(parents);
 }
 
-static void open_entrances(struct corner_bake *bake)
+// Finds the parts that are not cached.
+static void add_links(struct corner_bake *bake)
 {
-    index_array cells = {0};
+    struct navmesh_terrain terrain = navmesh_terrain_of(&bake->navmesh);
+    links_init(&bake->links, bake->world, bake->radius_mm, &terrain.terrain);
+    navmesh_terrain_finish(&terrain);
+    find_islands(bake);
     for (size_t i = 0; i < bake->links.nodes.count; i++) {
         struct place place = bake->links.nodes.items[i].place;
         if (place.cell != NO_CELL) {
             uint32_t node = (uint32_t)(bake->navmesh.corners.count + i);
             cell_points_add(&bake->entrances, &bake->navmesh, place, node);
-            ARRAY_PUSH(cells, place.cell);
+        }
+    }
+}
+
+static void add_portals(struct corner_bake *bake)
+{
+    index_array cells = {0};
+    for (size_t i = 0; i < bake->links.nodes.count; i++) {
+        if (bake->links.nodes.items[i].place.cell != NO_CELL) {
+            ARRAY_PUSH(cells, bake->links.nodes.items[i].place.cell);
         }
     }
     portals_init(&bake->portals, &bake->navmesh, &cells);
@@ -97,7 +110,7 @@ static void set_prices(struct corner_bake *bake)
 }
 
 // A bake that is too large already still gets wedges for its most open ground.
-static size_t room_for_wedges(const struct corner_bake *bake)
+static size_t room_for_wedges(struct corner_bake *bake)
 {
     int64_t used = (int64_t)corner_bake_memory_bytes(bake);
     return (size_t)max_i64(BAKE_BYTE_BUDGET - used, used / LEAST_WEDGE_SHARE);
@@ -119,16 +132,17 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
     }
     if (!corner_bake_is_labelled(bake)) {
         landmarks_build(&bake->landmarks, &bake->graph, workers);
-    } else if (!bake->navmesh.prices) {
+    }
+    graph_drop_costs(&bake->graph);
+    if (corner_bake_is_labelled(bake) && !bake->navmesh.prices) {
         wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, room_for_wedges(bake),
                      workers);
     }
-    graph_drop_costs(&bake->graph);
     return true;
 }
 
-struct corner_bake *corner_bake_create(const struct world *world, int32_t radius_mm,
-                                       const struct nav_options *options, struct error *error)
+static struct corner_bake *build(const struct world *world, int32_t radius_mm,
+                                 const struct nav_options *options, struct error *error)
 {
     struct workers workers = workers_for(&options->baking);
     workers_report(&workers, "triangulating", 0, 1);
@@ -139,30 +153,46 @@ struct corner_bake *corner_bake_create(const struct world *world, int32_t radius
     struct corner_bake *bake = memory_alloc(1, sizeof *bake);
     bake->world = world;
     bake->radius_mm = radius_mm;
-    navmesh_init(&bake->navmesh, &triangles);
+    navmesh_init(&bake->navmesh, &triangles, world);
     floor_triangles_finish(&triangles);
-    // A mesh's floors lie at least the headroom apart.
-    bake->navmesh.same_floor_mm = bake->navmesh.is_flat ? 0 : world->height_mm / 2;
-    struct navmesh_terrain terrain = navmesh_terrain_of(&bake->navmesh);
-    links_init(&bake->links, world, radius_mm, &terrain.terrain);
-    navmesh_terrain_finish(&terrain);
+    add_links(bake);
     set_prices(bake);
-    find_islands(bake);
-    open_entrances(bake);
-
-    const char *directory = options->baking.cache_directory;
-    bake->from_cache = directory && corner_cache_load(bake, directory);
-    if (bake->from_cache) {
-        return bake;
-    }
+    add_portals(bake);
     if (!build_graph(bake, &workers, error)) {
         corner_bake_destroy(bake);
         return NULL;
     }
-    if (directory) {
-        corner_cache_save(bake, directory);
-    }
     return bake;
+}
+
+static struct corner_bake *map(const struct world *world, int32_t radius_mm, const char *directory,
+                               struct cache_key key)
+{
+    struct corner_bake bake = {world, radius_mm, .navmesh.ground = world->mesh_ground};
+    if (!cache_map(directory, key, corner_cache_code, &bake, &bake.mapping)) {
+        return NULL;
+    }
+    add_links(&bake);
+    return memory_copy(&bake, 1, sizeof bake);
+}
+
+struct corner_bake *corner_bake_create(const struct world *world, int32_t radius_mm,
+                                       const struct nav_options *options, struct error *error)
+{
+    const char *directory = options->baking.cache_directory;
+    struct cache_key key = corner_cache_key(world, radius_mm, "corners");
+    struct corner_bake *mapped = map(world, radius_mm, directory, key);
+    if (mapped) {
+        mapped->from_cache = true;
+        return mapped;
+    }
+    // The process that makes the file then shares it too.
+    struct corner_bake *built = build(world, radius_mm, options, error);
+    if (built && cache_save(directory, key, corner_cache_code, built)) {
+        mapped = map(world, radius_mm, directory, key);
+    }
+    corner_bake_destroy(mapped ? built : NULL);
+    return mapped ? mapped : built;
 }
 
 void corner_bake_destroy(struct corner_bake *bake)
@@ -170,33 +200,27 @@ void corner_bake_destroy(struct corner_bake *bake)
     if (!bake) {
         return;
     }
-    navmesh_finish(&bake->navmesh);
-    portals_finish(&bake->portals);
+    if (bake->mapping.bytes) {
+        file_mapping_finish(&bake->mapping);
+    } else {
+        navmesh_finish(&bake->navmesh);
+        portals_finish(&bake->portals);
+        graph_finish(&bake->graph);
+        labels_finish(&bake->labels);
+        landmarks_finish(&bake->landmarks);
+        wedges_finish(&bake->wedges);
+    }
     links_finish(&bake->links);
     cell_points_finish(&bake->entrances);
-    graph_finish(&bake->graph);
-    labels_finish(&bake->labels);
-    landmarks_finish(&bake->landmarks);
-    wedges_finish(&bake->wedges);
     free(bake->islands);
     free(bake->reported_islands);
     free(bake);
 }
 
-size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
-                            const struct landmarks *landmarks)
+size_t corner_bake_memory_bytes(struct corner_bake *bake)
 {
-    return graph_memory_bytes(graph) + BYTES_OF(labels->nodes) + BYTES_OF(labels->fans) +
-           BYTES_OF(labels->entries) + BYTES_OF(labels->onward) + BYTES_OF(labels->shortcuts) +
-           BYTES_OF(landmarks->rows);
-}
-
-size_t corner_bake_memory_bytes(const struct corner_bake *bake)
-{
-    return navmesh_memory_bytes(&bake->navmesh) + BYTES_OF(bake->portals.cells) +
-           BYTES_OF(bake->portals.nodes) + BYTES_OF(bake->links.nodes) +
-           BYTES_OF(bake->links.items) +
-           routing_memory_bytes(&bake->graph, &bake->labels, &bake->landmarks) +
-           BYTES_OF(bake->wedges.first) + BYTES_OF(bake->wedges.items) +
-           BYTES_OF(bake->wedges.points);
+    size_t query_bytes =
+        bake->navmesh.cell_count * sizeof(uint32_t) + bake->graph.node_count * sizeof(uint64_t);
+    return cache_measure(corner_cache_code, bake) + BYTES_OF(bake->links.nodes) +
+           BYTES_OF(bake->links.items) + query_bytes;
 }

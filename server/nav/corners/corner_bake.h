@@ -29,6 +29,9 @@ struct corner_bake {
     // reported as an island, and nobody is started on it.
     uint32_t *reported_islands;
     size_t reported_island_count;
+    // If there is a cache, all that cache.h lists lies in this.
+    struct file_mapping mapping;
+    // The cache had the bake already.
     bool from_cache;
 };
 
@@ -37,9 +40,8 @@ struct corner_bake *corner_bake_create(const struct world *world, int32_t radius
                                        const struct nav_options *options, struct error *error);
 void corner_bake_destroy(struct corner_bake *bake);
 
-size_t corner_bake_memory_bytes(const struct corner_bake *bake);
-size_t routing_memory_bytes(const struct graph *graph, const struct labels *labels,
-                            const struct landmarks *landmarks);
+// The figure includes one thread's tables for queries.
+size_t corner_bake_memory_bytes(struct corner_bake *bake);
 
 static inline bool corner_bake_is_labelled(const struct corner_bake *bake)
 {

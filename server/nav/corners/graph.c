@@ -286,13 +286,6 @@ void graph_drop_costs(struct graph *graph)
     ARRAY_FREE(graph->costs);
 }
 
-size_t graph_memory_bytes(const struct graph *graph)
-{
-    return graph->nodes.count * sizeof *graph->nodes.items +
-           (graph->edges.count + graph->costs.count) * sizeof(uint32_t) +
-           graph->full_edges.count * sizeof *graph->full_edges.items;
-}
-
 // Puts an item in the heap's `hole`, or as far above that as it belongs.
 static void raise_item(struct graph_tree *tree, size_t hole, struct heap_item item)
 {

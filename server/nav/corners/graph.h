@@ -69,8 +69,6 @@ void graph_finish(struct graph *graph);
 // Halves the memory of graph_build's edges. Their costs are then worked out whenever they are read.
 void graph_drop_costs(struct graph *graph);
 
-size_t graph_memory_bytes(const struct graph *graph);
-
 // These are the steps of graph_build, for a graph that has other edges. The first starts the graph,
 // with a further node for each of the navmesh's `vertices`. The second calls `join_all` twice,
 // which must make the same calls of graph_join each time. Each of those adds an edge both ways.

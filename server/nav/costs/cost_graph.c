@@ -73,74 +73,75 @@ static bool build_graph(struct cost_graph *costs, const struct workers *workers,
     return true;
 }
 
-static struct cache_key key_of(const struct cost_graph *costs)
-{
-    const struct corner_bake *bake = costs->bake;
-    struct cache_key key = corner_cache_key(bake, "cost graph 21");
-    cache_key_add(&key, bake->navmesh.prices,
-                  bake->navmesh.cell_count * sizeof *bake->navmesh.prices);
-    cache_key_add(&key, &costs->spacing_mm, sizeof costs->spacing_mm);
-    for (size_t i = 0; i < bake->links.items.count; i++) {
-        cache_key_add(&key, &bake->links.items.items[i].price, sizeof(int32_t));
-    }
-    return key;
-}
-
 static void code_graph(struct cache_stream *stream, void *subject)
 {
     struct cost_graph *costs = subject;
-    corner_cache_code(stream, &costs->graph, &costs->labels, &costs->landmarks);
+    CACHE_VALUE(stream, costs->least_price);
+    CACHE_ARRAY(stream, costs->vertices);
+    corner_cache_code_routing(stream, &costs->portals, &costs->graph, &costs->labels,
+                              &costs->landmarks);
 }
 
-static void drop_graph(struct cost_graph *costs)
-{
-    graph_finish(&costs->graph);
-    labels_finish(&costs->labels);
-    landmarks_finish(&costs->landmarks);
-}
-
-struct cost_graph *cost_graph_create(const struct corner_bake *bake,
-                                     const struct nav_options *options, struct error *error)
+static struct cost_graph *build(const struct corner_bake *bake, const struct nav_options *options,
+                                struct error *error)
 {
     struct cost_graph *costs = memory_alloc(1, sizeof *costs);
     costs->bake = bake;
     costs->spacing_mm = bake->spacing_mm;
     build_portals(costs);
     find_least_price(costs);
-    const char *directory = options->baking.cache_directory;
-    struct cache_key key = key_of(costs);
-    costs->from_cache = cache_load(directory, key, code_graph, costs);
-    if (costs->from_cache) {
-        costs->graph.corner_count = bake->graph.corner_count;
-        costs->graph.node_count = bake->graph.node_count + costs->vertices.count;
-        return costs;
-    }
-    drop_graph(costs);
     struct workers workers = workers_for(&options->baking);
     if (!build_graph(costs, &workers, error)) {
         cost_graph_destroy(costs);
         return NULL;
     }
-    cache_save(directory, key, code_graph, costs);
     return costs;
+}
+
+static struct cost_graph *map(const struct corner_bake *bake, const char *directory,
+                              struct cache_key key)
+{
+    struct cost_graph costs = {bake, .spacing_mm = bake->spacing_mm};
+    return cache_map(directory, key, code_graph, &costs, &costs.mapping)
+               ? memory_copy(&costs, 1, sizeof costs)
+               : NULL;
+}
+
+struct cost_graph *cost_graph_create(const struct corner_bake *bake,
+                                     const struct nav_options *options, struct error *error)
+{
+    const char *directory = options->baking.cache_directory;
+    struct cache_key key = corner_cache_key(bake->world, bake->radius_mm, "costs 1");
+    struct cost_graph *mapped = map(bake, directory, key);
+    if (mapped) {
+        mapped->from_cache = true;
+        return mapped;
+    }
+    struct cost_graph *built = build(bake, options, error);
+    if (built && cache_save(directory, key, code_graph, built)) {
+        mapped = map(bake, directory, key);
+    }
+    cost_graph_destroy(mapped ? built : NULL);
+    return mapped ? mapped : built;
 }
 
 void cost_graph_destroy(struct cost_graph *costs)
 {
-    if (costs) {
+    if (costs && costs->mapping.bytes) {
+        file_mapping_finish(&costs->mapping);
+    } else if (costs) {
         portals_finish(&costs->portals);
-        drop_graph(costs);
+        graph_finish(&costs->graph);
+        labels_finish(&costs->labels);
+        landmarks_finish(&costs->landmarks);
         ARRAY_FREE(costs->vertices);
-        free(costs);
     }
+    free(costs);
 }
 
-size_t cost_graph_memory_bytes(const struct cost_graph *costs)
+size_t cost_graph_memory_bytes(struct cost_graph *costs)
 {
-    return BYTES_OF(costs->portals.cells) + BYTES_OF(costs->portals.nodes) +
-           costs->bake->navmesh.cell_count * sizeof *costs->bake->navmesh.prices +
-           BYTES_OF(costs->vertices) +
-           routing_memory_bytes(&costs->graph, &costs->labels, &costs->landmarks);
+    return cache_measure(code_graph, costs);
 }
 
 void cost_graph_sweep(const struct cost_graph *costs, struct sweep *sweep, struct place place,

@@ -23,6 +23,8 @@ struct cost_graph {
     int32_t least_price;
     // No boundary is much longer than this.
     int32_t spacing_mm;
+    // These are as in `struct corner_bake`.
+    struct file_mapping mapping;
     bool from_cache;
 };
 
@@ -31,7 +33,7 @@ struct cost_graph *cost_graph_create(const struct corner_bake *bake,
                                      const struct nav_options *options, struct error *error);
 // Accepts NULL.
 void cost_graph_destroy(struct cost_graph *costs);
-size_t cost_graph_memory_bytes(const struct cost_graph *costs);
+size_t cost_graph_memory_bytes(struct cost_graph *costs);
 
 // Returns a node's vertex if the node is on a boundary, and otherwise NULL.
 static inline const struct navmesh_vertex *cost_graph_vertex(const struct cost_graph *costs,

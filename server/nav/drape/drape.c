@@ -212,9 +212,9 @@ static int32_t add_relief(struct profile *profile, const struct relief *relief, 
     return from_mm;
 }
 
-static bool is_same_relief(const struct relief *a, const struct relief *b)
+static bool is_same_relief(struct relief a, struct relief b)
 {
-    return a->facets.entries == b->facets.entries && a->y == b->y;
+    return a.facets.entries == b.facets.entries && a.y == b.y;
 }
 
 // Adds the rest of the leg to the profile, a relief at a time.
@@ -225,15 +225,15 @@ static void add_reliefs(struct drape *drape, struct terrain *terrain, struct pla
     navmesh_walk_cells(terrain, from.cell, xz_of(from.at), xz_of(to), &drape->exits);
     for (size_t i = 0; i < drape->exits.count && reached_mm < profile->length_mm; i++) {
         const struct cell_exit *exit = &drape->exits.items[i];
-        const struct relief *relief = &navmesh_of(terrain)->reliefs[exit->cell];
+        struct relief relief = navmesh_relief(navmesh_of(terrain), exit->cell);
         int32_t end_mm = profile->length_mm;
         if (i + 1 < drape->exits.count) {
-            if (is_same_relief(relief, &navmesh_of(terrain)->reliefs[exit[1].cell])) {
+            if (is_same_relief(relief, navmesh_relief(navmesh_of(terrain), exit[1].cell))) {
                 continue;
             }
             end_mm = (int32_t)fixed_divide((int128)exit->at.over * end_mm, exit->at.under);
         }
-        reached_mm = add_relief(profile, relief, reached_mm, end_mm);
+        reached_mm = add_relief(profile, &relief, reached_mm, end_mm);
     }
 }
 
@@ -241,13 +241,13 @@ void drape_leg(struct drape *drape, struct terrain *terrain, struct place from, 
 {
     assert(!terrain->is_flat);
     struct profile *profile = &drape->profile;
-    const struct relief *relief = &navmesh_of(terrain)->reliefs[from.cell];
+    struct relief relief = navmesh_relief(navmesh_of(terrain), from.cell);
     drape->points.count = 0;
-    if (!relief->ground || point2_equal(xz_of(from.at), xz_of(to))) {
+    if (!relief.ground || point2_equal(xz_of(from.at), xz_of(to))) {
         return;
     }
     profile_begin(profile, from.at, xz_of(to));
-    int32_t reached_mm = facet_walk(profile, relief, xz_of(from.at), 0);
+    int32_t reached_mm = facet_walk(profile, &relief, xz_of(from.at), 0);
     if (reached_mm < profile->length_mm) {
         add_reliefs(drape, terrain, from, to, reached_mm);
     }

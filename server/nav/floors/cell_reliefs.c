@@ -14,16 +14,15 @@ static struct convex plan_of(const struct point3 corners[3], struct fine_point p
     return (struct convex){points, 3};
 }
 
-static struct listed_relief list_facets(const struct mesh_ground *ground,
-                                        const struct mesh_sheet *sheet,
+static struct listed_relief list_facets(const struct mesh_ground *ground, uint32_t sheet,
                                         const struct point3 corners[3], box_array *facets)
 {
     struct fine_point points[2][3];
     struct convex plan = plan_of(corners, points[0]);
-    struct listed_relief relief = {(uint32_t)facets->count, 0, corners[0].y};
+    struct listed_relief relief = {sheet, (uint32_t)facets->count, 0, corners[0].y};
     bool is_level = true;
     struct box_search search;
-    box_search_begin(&search, mesh_relief(ground, sheet).facets,
+    box_search_begin(&search, mesh_relief(ground, &ground->sheets.items[sheet]).facets,
                      fine_bounds_round(convex_bounds(plan)));
     for (const struct box_entry *entry;
          (is_level || relief.count <= LISTED_FACET_LIMIT) && (entry = box_search_next(&search));) {
@@ -37,7 +36,7 @@ static struct listed_relief list_facets(const struct mesh_ground *ground,
     }
     if (is_level || relief.count > LISTED_FACET_LIMIT) {
         facets->count = relief.first;
-        return (struct listed_relief){0, is_level ? 0 : MESH_NONE, relief.y};
+        return (struct listed_relief){sheet, 0, is_level ? 0 : MESH_NONE, relief.y};
     }
     box_tree_build(facets->items + relief.first, relief.count);
     return relief;
@@ -51,22 +50,7 @@ void cell_reliefs_find(const struct mesh_ground *ground, struct sheet_triangles 
         const struct point3 corners[] = {floor->vertices.items[vertices[0]],
                                          floor->vertices.items[vertices[1]],
                                          floor->vertices.items[vertices[2]]};
-        const struct mesh_sheet *sheet = &ground->sheets.items[triangles->sheets.items[i]];
-        ARRAY_PUSH(triangles->reliefs, list_facets(ground, sheet, corners, &floor->facets));
+        ARRAY_PUSH(floor->reliefs,
+                   list_facets(ground, triangles->sheets.items[i], corners, &floor->facets));
     }
-}
-
-struct relief cell_relief(const struct mesh_ground *ground, const struct sheet_triangles *triangles,
-                          size_t triangle)
-{
-    struct listed_relief listed = triangles->reliefs.items[triangle];
-    if (listed.count == MESH_NONE) {
-        return mesh_relief(ground, &ground->sheets.items[triangles->sheets.items[triangle]]);
-    }
-    struct relief relief = {ground, .y = listed.y, .sheet = triangles->sheets.items[triangle]};
-    if (listed.count > 0) {
-        relief.facets =
-            (struct box_run){&triangles->floor.facets.items[listed.first], listed.count};
-    }
-    return relief;
 }

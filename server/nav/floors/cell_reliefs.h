@@ -6,9 +6,5 @@
 
 #include "nav/floors/sheet_joins.h"
 
-// Fills in the `reliefs` of the triangles, and the `facets` of their floor.
+// Fills in the `reliefs` and the `facets` of the triangles' floor.
 void cell_reliefs_find(const struct mesh_ground *ground, struct sheet_triangles *triangles);
-
-// The relief points into `triangles->floor.facets`.
-struct relief cell_relief(const struct mesh_ground *ground, const struct sheet_triangles *triangles,
-                          size_t triangle);

@@ -1,6 +1,5 @@
 #include "nav/floors/mesh_floor.h"
 
-#include "baking/cache.h"
 #include "nav/floors/cell_reliefs.h"
 #include "nav/floors/cost_lines.h"
 #include "nav/floors/sheet_bands.h"
@@ -124,54 +123,25 @@ static bool make_triangles(const struct mesh_ground *ground, int32_t radius_mm,
     return ok;
 }
 
-static struct cache_key key_of(const struct mesh_ground *ground, int32_t radius_mm,
-                               const struct convex_list *object_cuts,
-                               const point2_array *cost_lines)
-{
-    struct cache_key key = cache_key_for("mesh floor 4");
-    cache_key_add(&key, ground->hash, sizeof ground->hash);
-    cache_key_add(&key, &radius_mm, sizeof radius_mm);
-    for (size_t i = 0; i < ground->sheets.count; i++) {
-        CACHE_KEY_ADD_ARRAY(&key, object_cuts[i].points);
-        CACHE_KEY_ADD_ARRAY(&key, object_cuts[i].ends);
-        CACHE_KEY_ADD_ARRAY(&key, cost_lines[i]);
-    }
-    return key;
-}
-
-static void code_triangles(struct cache_stream *stream, void *subject)
-{
-    struct sheet_triangles *triangles = subject;
-    CACHE_ARRAY(stream, triangles->floor.vertices);
-    CACHE_ARRAY(stream, triangles->floor.corners);
-    CACHE_ARRAY(stream, triangles->floor.facets);
-    CACHE_ARRAY(stream, triangles->sheets);
-    CACHE_ARRAY(stream, triangles->reliefs);
-}
-
 static void sheet_triangles_finish(struct sheet_triangles *triangles)
 {
     floor_triangles_finish(&triangles->floor);
     ARRAY_FREE(triangles->sheets);
-    ARRAY_FREE(triangles->reliefs);
 }
 
-static void append(struct floor_triangles *all, const struct mesh_ground *ground,
-                   struct sheet_triangles *added)
+static void append(struct floor_triangles *all, struct floor_triangles *added)
 {
     for (size_t i = 0; i < all->corners.count; i += 3) {
-        ARRAY_PUSH(all->reliefs,
-                   (struct relief){.y = all->vertices.items[all->corners.items[i]].y});
+        ARRAY_PUSH(all->reliefs, (struct listed_relief){
+                                     MESH_NONE, .y = all->vertices.items[all->corners.items[i]].y});
     }
-    for (size_t i = 0; i < added->floor.corners.count; i++) {
-        ARRAY_PUSH(all->corners, (uint32_t)all->vertices.count + added->floor.corners.items[i]);
+    for (size_t i = 0; i < added->corners.count; i++) {
+        ARRAY_PUSH(all->corners, (uint32_t)all->vertices.count + added->corners.items[i]);
     }
-    ARRAY_APPEND(all->vertices, added->floor.vertices.items, added->floor.vertices.count);
-    for (size_t i = 0; i < added->sheets.count; i++) {
-        ARRAY_PUSH(all->reliefs, cell_relief(ground, added, i));
-    }
-    all->facets = added->floor.facets;
-    added->floor.facets = (box_array){0};
+    ARRAY_APPEND(all->vertices, added->vertices.items, added->vertices.count);
+    ARRAY_APPEND(all->reliefs, added->reliefs.items, added->reliefs.count);
+    all->facets = added->facets;
+    added->facets = (box_array){0};
 }
 
 bool mesh_floor_add(const struct cost_field *costs, int32_t radius_mm,
@@ -180,23 +150,16 @@ bool mesh_floor_add(const struct cost_field *costs, int32_t radius_mm,
 {
     const struct world *world = costs->world;
     const struct mesh_ground *ground = world->mesh_ground;
-    const char *directory = workers->options->cache_directory;
     struct convex_list *cuts = memory_alloc(ground->sheets.count + 1, sizeof *cuts);
     sheet_objects_add(world, radius_mm + OUTLINE_SKIN_MM, cuts);
     point2_array *cost_lines = memory_alloc(ground->sheets.count + 1, sizeof *cost_lines);
     for (size_t i = 0; i < ground->sheets.count; i++) {
         cost_lines_on_sheet(costs, &ground->sheets.items[i], &cost_lines[i]);
     }
-    struct cache_key key = key_of(ground, radius_mm, cuts, cost_lines);
     struct sheet_triangles made = {0};
-    bool ok = cache_load(directory, key, code_triangles, &made);
-    if (!ok) {
-        sheet_triangles_finish(&made);
-        ok = make_triangles(ground, radius_mm, cuts, cost_lines, workers, &made, error);
-        cache_save(ok ? directory : NULL, key, code_triangles, &made);
-    }
+    bool ok = make_triangles(ground, radius_mm, cuts, cost_lines, workers, &made, error);
     if (ok) {
-        append(triangles, ground, &made);
+        append(triangles, &made.floor);
     }
     for (size_t i = 0; i < ground->sheets.count; i++) {
         convex_list_finish(&cuts[i]);

@@ -5,21 +5,11 @@
 
 #include "regions/triangulate.h"
 
-// A triangle's run of facets. With a `count` of 0 it is level at `y`, and with MESH_NONE it has all
-// the facets of its sheet.
-struct listed_relief {
-    uint32_t first;
-    uint32_t count;
-    int32_t y;
-};
-
 // A zeroed struct is empty.
 struct sheet_triangles {
-    // Its own `reliefs` stay empty, since they hold pointers and cannot be cached.
     struct floor_triangles floor;
     // This is the sheet of each triangle.
     index_array sheets;
-    ARRAY(struct listed_relief) reliefs;
 };
 
 // `regions` has the outline of each sheet. `triangles` must be empty, and gets no `reliefs`.

@@ -101,7 +101,6 @@ static void find_parts(struct navmesh *navmesh)
 
 static void measure(struct navmesh *navmesh)
 {
-    navmesh->is_flat = !navmesh->reliefs;
     navmesh->single_floor = navmesh->is_flat;
     if (navmesh->cell_count > 0) {
         navmesh->bounds = bounds_of(navmesh->edges[0].from, navmesh->edges[0].from);
@@ -115,8 +114,9 @@ static void measure(struct navmesh *navmesh)
 
 int32_t navmesh_height(const struct navmesh *navmesh, uint32_t cell, struct point2 point)
 {
-    if (navmesh->reliefs) {
-        return relief_height(&navmesh->reliefs[cell], point);
+    if (!navmesh->is_flat) {
+        struct relief relief = navmesh_relief(navmesh, cell);
+        return relief_height(&relief, point);
     }
     // On a single floor every vertex has the same height, and the first is likely to be in the
     // cache.
@@ -186,20 +186,29 @@ struct navmesh_terrain *navmesh_begin_flood(struct terrain *terrain)
     if (!flood->visits) {
         flood->visits = memory_alloc(flood->navmesh->cell_count, sizeof *flood->visits);
     }
-    flood->visit++;
+    if (++flood->visit == 0) {
+        memset(flood->visits, 0, flood->navmesh->cell_count * sizeof *flood->visits);
+        flood->visit = 1;
+    }
     return flood;
 }
 
-void navmesh_init(struct navmesh *navmesh, struct floor_triangles *triangles)
+void navmesh_init(struct navmesh *navmesh, struct floor_triangles *triangles,
+                  const struct world *world)
 {
-    *navmesh =
-        (struct navmesh){.cell_count = triangles->corners.count / 3, .facets = triangles->facets};
+    bool is_flat = triangles->reliefs.count == 0;
+    *navmesh = (struct navmesh){
+        .is_flat = is_flat,
+        // A mesh's floors lie at least the headroom apart.
+        .same_floor_mm = is_flat ? 0 : world->height_mm / 2,
+        .cell_count = triangles->corners.count / 3,
+        .edges = large_array_alloc(triangles->corners.count, sizeof *navmesh->edges),
+        .reliefs = triangles->reliefs,
+        .ground = world->mesh_ground,
+        .facets = triangles->facets,
+    };
+    triangles->reliefs = (listed_reliefs){0};
     triangles->facets = (box_array){0};
-    navmesh->edges = large_array_alloc(triangles->corners.count, sizeof *navmesh->edges);
-    if (triangles->reliefs.count > 0) {
-        navmesh->reliefs =
-            memory_copy(triangles->reliefs.items, navmesh->cell_count, sizeof *navmesh->reliefs);
-    }
     join_twins(navmesh, triangles);
     split_fans(navmesh, triangles);
     find_parts(navmesh);
@@ -214,7 +223,7 @@ void navmesh_finish(struct navmesh *navmesh)
     free(navmesh->edges);
     ARRAY_FREE(navmesh->vertices);
     ARRAY_FREE(navmesh->corners);
-    free(navmesh->reliefs);
+    ARRAY_FREE(navmesh->reliefs);
     ARRAY_FREE(navmesh->facets);
     free(navmesh->prices);
     free(navmesh->parts);
@@ -225,21 +234,6 @@ void navmesh_finish(struct navmesh *navmesh)
     for (int level = 0; level < WALL_RUN_LEVELS; level++) {
         free(navmesh->runs[level]);
     }
-}
-
-size_t navmesh_memory_bytes(const struct navmesh *navmesh)
-{
-    // The figure includes one query's `visits`.
-    size_t cell_bytes = 3 * sizeof *navmesh->edges + sizeof *navmesh->parts + sizeof(uint64_t);
-    cell_bytes += navmesh->reliefs ? sizeof *navmesh->reliefs : 0;
-    // The levels of runs together have a sixth as many as there are walls.
-    size_t vertex_bytes = sizeof *navmesh->vertices.items + sizeof *navmesh->wall_numbers +
-                          sizeof *navmesh->walls + sizeof(struct wall_run) / 6;
-    return navmesh->cell_count * cell_bytes +
-           navmesh->facets.count * sizeof *navmesh->facets.items +
-           navmesh->vertices.count * vertex_bytes +
-           (navmesh->corners.count + navmesh->tiles.starts.count + navmesh->tiles.items.count) *
-               sizeof(uint32_t);
 }
 
 int64_t navmesh_area_mm2(const struct navmesh *navmesh)

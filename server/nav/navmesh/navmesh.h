@@ -51,9 +51,10 @@ struct navmesh {
     ARRAY(struct navmesh_vertex) vertices;
     // The vertices whose fan spans at least half a turn.
     index_array corners;
-    // With mesh ground, what gives each cell its heights. Otherwise NULL, and all cells are level.
-    struct relief *reliefs;
-    // Some of the reliefs point into this.
+    // With mesh ground, what gives each cell its heights. Otherwise it is empty, and all cells are
+    // level. Read it with navmesh_relief.
+    listed_reliefs reliefs;
+    const struct mesh_ground *ground;
     box_array facets;
     // For each cell, what a metre of it costs in thousandths. It is NULL in a world with no costs.
     int32_t *prices;
@@ -78,16 +79,16 @@ struct navmesh_terrain {
     struct terrain terrain;
     const struct navmesh *navmesh;
     // For each cell, the number of the last flood that visited it. NULL until the first flood.
-    uint64_t *visits;
-    uint64_t visit;
+    uint32_t *visits;
+    uint32_t visit;
     index_array pending;
 };
 
-// The navmesh takes over the triangles' `facets`.
-void navmesh_init(struct navmesh *navmesh, struct floor_triangles *triangles);
+// The navmesh takes over the triangles' `reliefs` and `facets`.
+void navmesh_init(struct navmesh *navmesh, struct floor_triangles *triangles,
+                  const struct world *world);
 void navmesh_finish(struct navmesh *navmesh);
 
-size_t navmesh_memory_bytes(const struct navmesh *navmesh);
 int64_t navmesh_area_mm2(const struct navmesh *navmesh);
 
 struct navmesh_terrain navmesh_terrain_of(const struct navmesh *navmesh);
@@ -161,5 +162,23 @@ static inline bool navmesh_cell_has_vertex(const struct navmesh *navmesh, uint32
 
 // Replaces `cells` with those that hold the place: one, two on an edge, or a vertex's whole fan.
 void navmesh_cells_at(const struct navmesh *navmesh, struct place place, index_array *cells);
+
+static inline struct relief navmesh_relief(const struct navmesh *navmesh, uint32_t cell)
+{
+    if (navmesh->is_flat) {
+        return (struct relief){.y = navmesh_origin(navmesh, 3 * cell)->y};
+    }
+    const struct mesh_ground *ground = navmesh->ground;
+    struct listed_relief listed = navmesh->reliefs.items[cell];
+    struct relief relief = {listed.sheet == MESH_NONE ? NULL : ground, .y = listed.y,
+                            .sheet = listed.sheet};
+    if (listed.count == MESH_NONE) {
+        relief.facets = mesh_sheet_facets(ground, &ground->sheets.items[listed.sheet]);
+        relief.y = ground->sheets.items[listed.sheet].y;
+    } else if (listed.count > 0) {
+        relief.facets = (struct box_run){&navmesh->facets.items[listed.first], listed.count};
+    }
+    return relief;
+}
 
 int32_t navmesh_height(const struct navmesh *navmesh, uint32_t cell, struct point2 point);

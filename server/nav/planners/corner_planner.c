@@ -92,8 +92,7 @@ struct nav_cell corner_planner_cell(const struct baked_level *level, size_t inde
         cell.is_wall[i] = navmesh->edges[edge].twin == NO_EDGE;
         cell.vertices[i] = navmesh->edges[edge].vertex;
     }
-    cell.relief =
-        navmesh->reliefs ? navmesh->reliefs[index] : (struct relief){.y = cell.corners[0].y};
+    cell.relief = navmesh_relief(navmesh, (uint32_t)index);
     return cell;
 }
 

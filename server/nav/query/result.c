@@ -40,12 +40,37 @@ static void add_draped(struct path_query *query, size_t index, struct nav_path *
     }
 }
 
+// Does the work of add_waypoints on level ground with no links, where a long path is mostly this.
+static void add_plain_waypoints(const struct waypoint *waypoints, size_t count,
+                                struct nav_path *path)
+{
+    size_t length = path->points.count;
+    ARRAY_RESERVE(path->points, length + count);
+    ARRAY_RESERVE(path->links, length + count);
+    struct point3 *points = path->points.items;
+    uint32_t *links = path->links.items;
+    struct point3 last = points[length - 1];
+    for (size_t i = 0; i < count; i++) {
+        struct point3 at = waypoints[i].place.at;
+        points[length] = at;
+        links[length] = NAV_NO_LINK;
+        length += ((at.x ^ last.x) | (at.y ^ last.y) | (at.z ^ last.z)) != 0;
+        last = at;
+    }
+    path->points.count = length;
+    path->links.count = length;
+}
+
 // Adds the waypoints of the best path from `first` up to `end`.
 static void add_waypoints(struct path_query *query, size_t first, size_t end, struct nav_path *path)
 {
     const struct links *links = query->context.level->links;
     const waypoint_array *best = &query->best;
     bool is_level = query->context.terrain->is_flat;
+    if (is_level && links->items.count == 0 && first < end) {
+        add_plain_waypoints(best->items + first, end - first, path);
+        return;
+    }
     for (size_t i = first; i < end; i++) {
         const struct waypoint *waypoint = &best->items[i];
         if (!is_level) {

@@ -209,16 +209,15 @@ static void add_level_cell(struct tile_cutter *cutter, uint32_t cell)
 static bool cut_cells(struct tile_cutter *cutter, const index_array *cells,
                       void (*add_sloping)(struct tile_cutter *cutter, const struct relief *relief))
 {
-    const struct relief *reliefs = navmesh_of(cutter->terrain)->reliefs;
     index_array seen = {0};
     cutter->tile->facets.count = 0;
     for (size_t i = 0; i < cells->count && cutter->tile->facets.count <= FACET_LIMIT; i++) {
-        const struct relief *relief = reliefs ? &reliefs[cells->items[i]] : NULL;
-        if (!relief || relief->facets.count == 0) {
+        struct relief relief = navmesh_relief(navmesh_of(cutter->terrain), cells->items[i]);
+        if (relief.facets.count == 0) {
             add_level_cell(cutter, cells->items[i]);
-        } else if (!index_array_contains(&seen, relief->facets.entries->item)) {
-            ARRAY_PUSH(seen, relief->facets.entries->item);
-            add_sloping(cutter, relief);
+        } else if (!index_array_contains(&seen, relief.facets.entries->item)) {
+            ARRAY_PUSH(seen, relief.facets.entries->item);
+            add_sloping(cutter, &relief);
         }
     }
     ARRAY_FREE(seen);
