@@ -9,12 +9,15 @@ import peer
 from harness import (MISSING, RADIUS, Bench, Command, Figures, held_megabytes, mean_us, megabytes,
                      number, print_table)
 
-# These are in voxels of 0.2 m. Detour also tries one tile for the whole map, which is written as 0.
-TILES = (80, 160, 640)
+# These are in voxels of 0.2 m, and 0 is one tile for the whole map.
+TILES = (80, 160, 640, 0)
 VOXELS_A_CELL = 5
 # One tile has 16-bit indices. Above this many polygons Recast works for minutes and then fails.
 SINGLE_TILE_POLYGONS = 50_000
 SINGLE_TILE_VOXELS = 1 << 24
+# In a maze, Recast slows steeply as tiles grow. Past both of these, the next would take minutes.
+SLOW_BAKE_MS = 2000
+SLOW_BAKE_RATIO = 5
 # A tiling that is within this ratio of the quickest in a trial is timed in full too.
 CLOSE_RATIO = 1.15
 THREAD_MAPS = ("8room_000", "Berlin_0_512", "Paris_0_1024")
@@ -60,24 +63,28 @@ def detour_entrant(bench: Bench, level: Path, tile: int, weight: float = 1, **me
     return Entrant(bench.command("detour", "static", level, **settings), run, run["queries"], tile)
 
 
+def can_build(tile: int, first: Figures, last: Figures) -> bool:
+    """Judges a larger tile by the bakes with the smallest one and the largest so far."""
+    if last["bake_cpu_ms"] > max(SLOW_BAKE_MS, SLOW_BAKE_RATIO * first["bake_cpu_ms"]):
+        return False
+    return tile > 0 or bool(last["nodes"] <= SINGLE_TILE_POLYGONS
+                            and last["area"] * VOXELS_A_CELL ** 2 < SINGLE_TILE_VOXELS)
+
+
 def exact_detours(bench: Bench, level: Path) -> list[Entrant]:
     """Detour with exact walls, in each tiling that reaches the most goals and may be quickest."""
-    tried = [entrant for tile in TILES if (entrant := detour_entrant(bench, level, tile))]
-    if tried and has_few_polygons(tried[-1]) and (
-            tried[-1].bake["area"] * VOXELS_A_CELL ** 2 < SINGLE_TILE_VOXELS):
-        tried += filter(None, [detour_entrant(bench, level, 0)])
+    tried: list[Entrant] = []
+    for tile in TILES:
+        if not tried or can_build(tile, tried[0].bake, tried[-1].bake):
+            tried += filter(None, [detour_entrant(bench, level, tile)])
     tried.sort(key=lambda one: (-one.paths["reached"], one.paths["mean_us"]))
     return [one for one in tried if one.paths["reached"] == tried[0].paths["reached"]
             and one.paths["mean_us"] <= CLOSE_RATIO * tried[0].paths["mean_us"]]
 
 
-def has_few_polygons(entrant: Entrant) -> bool:
-    return bool(entrant.bake["nodes"] <= SINGLE_TILE_POLYGONS)
-
-
 def hold_contest(bench: Bench, level: Path) -> Contest:
     exact = exact_detours(bench, level)
-    loose_tile = 0 if not exact or has_few_polygons(exact[0]) else 32
+    loose_tile = 0 if not exact or exact[0].bake["nodes"] <= SINGLE_TILE_POLYGONS else 32
     groups: list[Sequence[Optional[Entrant]]] = [
         [wend_entrant(bench, level, RADIUS)], exact,
         [detour_entrant(bench, level, one.tile, weight=1.5) for one in exact],
