@@ -3,6 +3,7 @@
 // The oracle's worlds are too small for much to be left out, so these are caves with ragged walls,
 // and routes are held against those of a router that sweeps for its corners.
 #include "nav/corners/router.h"
+#include "scene.h"
 #include "shared/base/random.h"
 #include "tests/support/test.h"
 
@@ -10,6 +11,7 @@ enum {
     SIDE = 96,
     CAVES = 4,
     TRIPS = 3000,
+    SCENES = 12,
     // Two ways of one length may be rounded apart, a unit on each leg.
     ROUNDING_COST = 2 * COST_PER_MM,
 };
@@ -40,11 +42,13 @@ static struct waypoint draw_spot(struct terrain *terrain, uint64_t *random)
 {
     place_array places = {0};
     while (places.count == 0) {
-        struct point2 point = {500 * (int32_t)random_between(random, 0, 2 * (int64_t)SIDE),
-                               500 * (int32_t)random_between(random, 0, 2 * (int64_t)SIDE)};
+        struct bounds bounds = terrain->bounds;
+        struct point2 point = {
+            (int32_t)random_between(random, bounds.min.x, bounds.max.x + 500) / 500 * 500,
+            (int32_t)random_between(random, bounds.min.z, bounds.max.z + 500) / 500 * 500};
         terrain->locate(terrain, point, &places);
     }
-    struct waypoint spot = waypoint_on_ground(places.items[0]);
+    struct waypoint spot = waypoint_on_ground(places.items[random_next(random) % places.count]);
     ARRAY_FREE(places);
     return spot;
 }
@@ -74,7 +78,7 @@ static int compare_with_sweeps(struct corner_bake *bake, uint64_t seed)
         struct waypoint ends[2] = {draw_spot(&mesh.terrain, &random)};
         ends[1] = draw_spot(&mesh.terrain, &random);
         if (llabs(route_cost(&router, ends) - route_cost(&sweeper, ends)) > ROUNDING_COST) {
-            fail_msg("cave %d, radius %d mm, trip %d", (int)seed, bake->radius_mm, trip);
+            fail_msg("seed %d, radius %d mm, trip %d", (int)seed, bake->radius_mm, trip);
         }
         served +=
             bake->wedges.first.count > 0 && wedges_have_table(&bake->wedges, ends->place.cell);
@@ -125,19 +129,31 @@ static void check_all_wedges(struct corner_bake *bake, uint64_t seed)
     assert_int_equal(compare_with_sweeps(bake, seed), TRIPS);
 }
 
-static void check_fewer_wedges(struct corner_bake *bake, uint64_t seed)
+static size_t wedges_bytes(const struct wedges *wedges)
+{
+    return BYTES_OF(wedges->first) + BYTES_OF(wedges->items) + BYTES_OF(wedges->points);
+}
+
+static void rebuild_wedges(struct corner_bake *bake, size_t byte_limit)
 {
     struct graph_source source = {&bake->navmesh, &bake->portals, &bake->links, &bake->entrances};
     struct baking_options options = {0};
     struct workers workers = workers_for(&options);
-    size_t limit = BYTES_OF(bake->wedges.items) / 2;
     wedges_finish(&bake->wedges);
-    wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, limit, &workers);
-    assert_in_range(BYTES_OF(bake->wedges.items), 1, limit);
-    assert_in_range(compare_with_sweeps(bake, seed), TRIPS / 4, TRIPS - 1);
+    wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, byte_limit, &workers);
+    assert_true(wedges_bytes(&bake->wedges) <= byte_limit);
+}
 
-    wedges_finish(&bake->wedges);
-    wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, 0, &workers);
+static void halve_wedges(struct corner_bake *bake)
+{
+    rebuild_wedges(bake, wedges_bytes(&bake->wedges) - BYTES_OF(bake->wedges.items) / 2);
+}
+
+static void check_fewer_wedges(struct corner_bake *bake, uint64_t seed)
+{
+    halve_wedges(bake);
+    assert_in_range(compare_with_sweeps(bake, seed), TRIPS / 4, TRIPS - 1);
+    rebuild_wedges(bake, 0);
     assert_int_equal(compare_with_sweeps(bake, seed), 0);
 }
 
@@ -153,11 +169,32 @@ static void a_level_with_too_many_wedges_keeps_those_of_the_largest_cells(void *
     for_each_cave(check_fewer_wedges);
 }
 
+static void tables_serve_oblique_walls_pinches_storeys_and_entrances(void **state)
+{
+    (void)state;
+    const enum scene_kind kinds[] = {SCENE_OBLIQUE, SCENE_GRID, SCENE_STACKED, SCENE_BRIDGES};
+    int without_table = 0;
+    for (uint64_t seed = 0; seed < SCENES; seed++) {
+        struct scene scene = scene_create(kinds[seed % COUNT_OF(kinds)], seed);
+        struct error error;
+        struct corner_bake *bake =
+            corner_bake_create(scene.world, seed % 3 ? 0 : 200, &(struct nav_options){0}, &error);
+        assert_non_null(bake);
+        compare_with_sweeps(bake, seed);
+        halve_wedges(bake);
+        without_table += TRIPS - compare_with_sweeps(bake, seed);
+        corner_bake_destroy(bake);
+        scene_finish(&scene);
+    }
+    assert_in_range(without_table, SCENES * TRIPS / 20, SCENES * TRIPS / 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(routes_are_as_short_as_with_every_corner),
         cmocka_unit_test(a_level_with_too_many_wedges_keeps_those_of_the_largest_cells),
+        cmocka_unit_test(tables_serve_oblique_walls_pinches_storeys_and_entrances),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

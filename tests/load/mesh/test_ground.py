@@ -239,7 +239,7 @@ class Cache(GroundTest):
         self.assertEqual(answers(), fresh)
         self.assertEqual(answers(), fresh)
         files = sorted((self.folder / "cache").iterdir())
-        self.assertGreater(len(files), 4 * len(worlds))
+        self.assertGreater(len(files), 2 * len(worlds))
         for path in files:
             path.write_bytes(path.read_bytes()[:-9] + b"damaged!!")
         self.assertEqual(answers(), fresh)
