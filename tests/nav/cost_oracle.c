@@ -8,6 +8,7 @@ enum {
     // A step goes at most this many points along each axis.
     REACH = 3,
     STEP_COUNT = 32,
+    FINE_SAMPLES_PER_METRE = 500,
     KEYS_PER_METRE = 1 << 20,
 };
 
@@ -44,6 +45,8 @@ void cost_oracle_sample(struct cost_oracle *oracle)
     oracle->samples = memory_alloc((size_t)side * (size_t)side, sizeof *oracle->samples);
     oracle->distances =
         memory_alloc((size_t)oracle->points * (size_t)oracle->points, sizeof *oracle->distances);
+    oracle->parents =
+        memory_alloc((size_t)oracle->points * (size_t)oracle->points, sizeof *oracle->parents);
     for (int row = 0; row < side; row++) {
         for (int column = 0; column < side; column++) {
             struct site site = {place_of(oracle, column / 2.0), place_of(oracle, row / 2.0)};
@@ -56,6 +59,7 @@ void cost_oracle_finish(struct cost_oracle *oracle)
 {
     free(oracle->samples);
     free(oracle->distances);
+    free(oracle->parents);
     ARRAY_FREE(oracle->shortcuts);
 }
 
@@ -106,10 +110,12 @@ static double step_cost(const struct step *step, const double *start)
     return sum * step->part_m;
 }
 
-static void offer(struct cost_oracle *oracle, min_heap *heap, uint32_t node, double distance)
+static void offer(struct cost_oracle *oracle, min_heap *heap, uint32_t parent, uint32_t node,
+                  double distance)
 {
     if (distance < oracle->distances[node]) {
         oracle->distances[node] = distance;
+        oracle->parents[node] = parent;
         heap_push(heap, (struct heap_item){(int64_t)(distance * KEYS_PER_METRE), .id = node});
     }
 }
@@ -127,14 +133,14 @@ static void step_from(struct cost_oracle *oracle, const struct step *steps, min_
         uint32_t next = (uint32_t)(z * oracle->points + x);
         if (x >= 0 && x < oracle->points && z >= 0 && z < oracle->points &&
             oracle->distances[next] > distance) {
-            offer(oracle, heap, next, distance + step_cost(step, start));
+            offer(oracle, heap, node, next, distance + step_cost(step, start));
         }
     }
     struct site here = {place_of(oracle, column), place_of(oracle, row)};
     for (size_t i = 0; i < oracle->shortcuts.count; i++) {
         const struct shortcut *shortcut = &oracle->shortcuts.items[i];
         if (shortcut->from.x == here.x && shortcut->from.z == here.z) {
-            offer(oracle, heap, node_of(oracle, shortcut->to), distance + shortcut->cost);
+            offer(oracle, heap, node, node_of(oracle, shortcut->to), distance + shortcut->cost);
         }
     }
 }
@@ -147,7 +153,7 @@ void cost_oracle_start(struct cost_oracle *oracle, struct site start)
     struct step steps[STEP_COUNT];
     list_steps(oracle, steps);
     min_heap heap = {0};
-    offer(oracle, &heap, node_of(oracle, start), 0);
+    offer(oracle, &heap, node_of(oracle, start), node_of(oracle, start), 0);
     while (heap.count > 0) {
         struct heap_item item = heap_pop(&heap);
         if (item.key == (int64_t)(oracle->distances[item.id] * KEYS_PER_METRE)) {
@@ -160,4 +166,36 @@ void cost_oracle_start(struct cost_oracle *oracle, struct site start)
 double cost_oracle_distance(const struct cost_oracle *oracle, struct site goal)
 {
     return oracle->distances[node_of(oracle, goal)];
+}
+
+static struct site site_of(const struct cost_oracle *oracle, uint32_t node)
+{
+    div_t index = div((int)node, oracle->points);
+    return (struct site){place_of(oracle, index.rem), place_of(oracle, index.quot)};
+}
+
+static double weigh_step(const struct cost_oracle *oracle, struct site from, struct site to)
+{
+    double length_m = hypot(to.x - from.x, to.z - from.z);
+    int count = (int)(length_m * FINE_SAMPLES_PER_METRE) + 1;
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+        double share = (i + 0.5) / count;
+        sum += oracle->cost_at(oracle->context, (struct site){from.x + (to.x - from.x) * share,
+                                                              from.z + (to.z - from.z) * share});
+    }
+    return sum * length_m / count;
+}
+
+// A shortcut, or a step that grazes a wall, keeps the cost that the search gave it.
+double cost_oracle_weigh(const struct cost_oracle *oracle, struct site goal)
+{
+    double cost = 0;
+    for (uint32_t node = node_of(oracle, goal); oracle->parents[node] != node;) {
+        uint32_t parent = oracle->parents[node];
+        double fine = weigh_step(oracle, site_of(oracle, parent), site_of(oracle, node));
+        cost += isfinite(fine) ? fine : oracle->distances[node] - oracle->distances[parent];
+        node = parent;
+    }
+    return cost;
 }

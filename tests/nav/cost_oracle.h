@@ -33,6 +33,8 @@ struct cost_oracle {
     // The costs at twice the lattice's resolution, and the cost of getting to each of its points.
     double *samples;
     double *distances;
+    // For each point, the one before it on its cheapest way. The start has itself.
+    uint32_t *parents;
 };
 
 // Samples the level. The caller has set the fields up to `shortcuts`.
@@ -44,3 +46,6 @@ struct site cost_oracle_snap(const struct cost_oracle *oracle, struct site site)
 void cost_oracle_start(struct cost_oracle *oracle, struct site start);
 // Returns the cost of the cheapest way from the start, or INFINITY.
 double cost_oracle_distance(const struct cost_oracle *oracle, struct site goal);
+// Weighs that way every 2 mm. Where a step crosses from one cost to another, the lattice's samples
+// can miss a quarter of a spacing of the higher, which is much on a short trip.
+double cost_oracle_weigh(const struct cost_oracle *oracle, struct site goal);

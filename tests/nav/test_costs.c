@@ -359,6 +359,9 @@ static void check_trip(struct field *field, struct site start, struct site goal,
     assert_int_equal(status, NAV_REACHED);
     const struct nav_path *path = &fixture->path;
     double reported_mm = reported_cost_mm(fixture);
+    if (cost > 1.1 * cheapest) {
+        cheapest = cost_oracle_weigh(&field->oracle, goal);
+    }
     double excess = cost / cheapest - 1;
     if (excess > 0.1 || fabs(reported_mm / 1e3 - cost_3d) > 0.2 + cost_3d / 100) {
         tally->faults++;
@@ -397,22 +400,37 @@ static void check_field(struct field *field, struct tally *tally)
     }
 }
 
+static void check_seed(enum field_kind kind, uint64_t seed, struct tally *tally)
+{
+    struct field field;
+    create_field(&field, kind, seed);
+    check_field(&field, tally);
+    cost_oracle_finish(&field.oracle);
+    fixture_finish(&field.fixture);
+    ARRAY_FREE(field.blocks);
+}
+
 static void check_fields(enum field_kind kind)
 {
     struct tally tally = {0};
     for (uint64_t seed = seeds_first(); seed < seeds_end(4); seed++) {
-        struct field field;
-        create_field(&field, kind, seed);
-        check_field(&field, &tally);
-        cost_oracle_finish(&field.oracle);
-        fixture_finish(&field.fixture);
-        ARRAY_FREE(field.blocks);
+        check_seed(kind, seed, &tally);
     }
     double mean = tally.excess / (double)tally.count;
     print_message("paths cost %.2f%% more on average, and %.1f%% at worst\n", 100 * mean,
                   100 * tally.worst);
     expect_case_count(tally.count, 250);
     assert_true(mean < 0.03);
+    assert_int_equal(tally.faults, 0);
+}
+
+// In this field, a wall leaves 2 mm of plain ground beside a marsh.
+static void a_crack_between_a_wall_and_a_marsh_is_no_cheap_way(void **state)
+{
+    (void)state;
+    struct tally tally = {0};
+    check_seed(FIELD_GRID, 9, &tally);
+    assert_true(tally.count > 50);
     assert_int_equal(tally.faults, 0);
 }
 
@@ -556,6 +574,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(paths_are_cheap_among_areas),
         cmocka_unit_test(paths_are_cheap_over_priced_locked_and_one_way_bridges),
         cmocka_unit_test(paths_are_cheap_on_a_grid_with_costs_and_areas),
+        cmocka_unit_test(a_crack_between_a_wall_and_a_marsh_is_no_cheap_way),
         cmocka_unit_test(paths_are_cheap_through_zones),
         cmocka_unit_test(paths_are_cheap_on_a_mesh_with_materials_and_areas),
         cmocka_unit_test(dynamic_objects_on_the_edge_of_a_marsh_cost_what_static_ones_do),
