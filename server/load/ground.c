@@ -274,7 +274,7 @@ static bool read_piece(struct field piece, const struct level_file *world_file)
                                  "\"navmesh\" and \"heightmap\"");
     }
     if (meshes > 0) {
-        return mesh_read_piece(piece, world_file->path, world_file->world);
+        return mesh_read_piece(piece, world_file);
     }
     return has_key(piece, "grid") ? read_grid_piece(piece, world_file)
                                   : read_flat_piece(piece, world_file->world);

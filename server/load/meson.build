@@ -98,6 +98,7 @@ if has_meshes
     'mesh/mesh_file.c',
     'mesh/node_role.c',
     'mesh/soup.c',
+    'mesh/soup_cache.c',
     'mesh/transform.c',
     'terrain/heightmap.c',
     'terrain/simplify.c',

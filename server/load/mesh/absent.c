@@ -8,10 +8,9 @@ bool mesh_read_level(const struct level_file *level)
     return error_set(level->error, "%s", ABSENT);
 }
 
-bool mesh_read_piece(struct field piece, const char *world_path, struct world *world)
+bool mesh_read_piece(struct field piece, const struct level_file *world_file)
 {
-    (void)world_path;
-    (void)world;
+    (void)world_file;
     const char *key = field_key(&piece, "navmesh").value ? "navmesh" : "mesh";
     key = field_key(&piece, "heightmap").value ? "heightmap" : key;
     return field_fail(field_key(&piece, key), "%s", ABSENT);
@@ -21,7 +20,7 @@ bool mesh_read_shape(struct field owner, const char *world_path, struct world *w
                      struct world_model *model)
 {
     (void)model;
-    return mesh_read_piece(owner, world_path, world);
+    return mesh_read_piece(owner, &(struct level_file){.path = world_path, .world = world});
 }
 
 bool mesh_find_ground(struct world *world, const char *world_path,

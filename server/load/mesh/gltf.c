@@ -141,6 +141,7 @@ bool gltf_read(struct soup_builder *builder)
     struct gltf_scene scene = {.builder = builder};
     bool ok = gltf_document_init(&scene.document, request->path, request->text, builder->error) &&
               read_scene(&scene) && named_costs_check(&builder->names, builder->error);
+    builder->has_read_other_files = scene.document.has_read_other_files;
     gltf_document_finish(&scene.document);
     return ok;
 }

@@ -65,7 +65,7 @@ static char *unescape(const char *uri)
     return name;
 }
 
-static bool read_buffer_file(const char *base, struct field buffer, const char *uri,
+static bool read_buffer_file(struct gltf_document *document, struct field buffer, const char *uri,
                              file_text *bytes)
 {
     if (strstr(uri, "://")) {
@@ -73,7 +73,8 @@ static bool read_buffer_file(const char *base, struct field buffer, const char *
                           "Wend fetches nothing; put the buffer beside the file, or export a .glb");
     }
     char *name = unescape(uri);
-    char *path = file_resolve(base, name);
+    char *path = file_resolve(document->path, name);
+    document->has_read_other_files = true;
     bool ok = file_read_linked_within(path, LOAD_MESH_FILE_LIMIT_BYTES, bytes, buffer.error);
     if (!ok) {
         error_prefix(buffer.error, "%s", path);
@@ -91,7 +92,7 @@ static bool read_uri(struct gltf_document *document, struct field buffer, file_t
     return field_text(uri, &text) &&
            (strncmp(text, "data:", strlen("data:")) == 0
                 ? decode_data_uri(uri, text, bytes)
-                : read_buffer_file(document->path, buffer, text, bytes)) &&
+                : read_buffer_file(document, buffer, text, bytes)) &&
            gltf_spend_bytes(document, buffer, (int64_t)bytes->count);
 }
 

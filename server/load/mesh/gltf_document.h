@@ -29,6 +29,8 @@ struct gltf_document {
     file_text *accessor_bytes;
     // This is the total size of those bytes.
     int64_t byte_count;
+    // A buffer has been read from a file of its own.
+    bool has_read_other_files;
 };
 
 // The caller finishes the document whether or not this succeeds.

@@ -85,9 +85,17 @@ static bool add_file_ground(const struct level_file *level, struct soup *soup,
     return added;
 }
 
+static const char *cache_directory_of(const struct level_file *level)
+{
+    return level->baking ? level->baking->cache_directory : NULL;
+}
+
 bool mesh_read_level(const struct level_file *level)
 {
-    struct soup_request request = {.path = level->path, .text = level->text, .scale = 1};
+    struct soup_request request = {.path = level->path,
+                                   .text = level->text,
+                                   .scale = 1,
+                                   .cache_directory = cache_directory_of(level)};
     struct soup soup = {0};
     bool ok = soup_read(&request, &soup, level->error) && add_file_ground(level, &soup, &DEFAULTS);
     soup_finish(&soup);
@@ -129,11 +137,13 @@ static bool blame(const struct mesh_source *source)
 
 // The caller closes the source whether or not this succeeds.
 static bool open_source(struct mesh_source *source, const struct field *owner, const char *key,
-                        const char *world_path, struct world *world)
+                        const struct level_file *world_file)
 {
     *source = (struct mesh_source){.name = field_key(owner, key)};
-    struct soup_request request = {
-        .text = &source->text, .scale = 1, .wants_navmesh = strcmp(key, "navmesh") == 0};
+    struct soup_request request = {.text = &source->text,
+                                   .scale = 1,
+                                   .wants_navmesh = strcmp(key, "navmesh") == 0,
+                                   .cache_directory = cache_directory_of(world_file)};
     const char *relative = NULL;
     struct field costs = field_key(owner, "costs");
     if (!field_text(source->name, &relative) || !read_placement(*owner, &request) ||
@@ -141,9 +151,9 @@ static bool open_source(struct mesh_source *source, const struct field *owner, c
         return false;
     }
     request.costs = source->costs.count > 0 ? &source->costs : NULL;
-    source->path = file_resolve(world_path, relative);
-    source->level =
-        (struct level_file){.path = source->path, .world = world, .error = owner->error};
+    source->path = file_resolve(world_file->path, relative);
+    source->level = (struct level_file){
+        .path = source->path, .world = world_file->world, .error = owner->error};
     request.path = source->path;
     return (file_read_linked(source->path, &source->text, owner->error) &&
             soup_read(&request, &source->soup, owner->error)) ||
@@ -211,10 +221,11 @@ static bool read_terrain_piece(struct field piece, const char *world_path, struc
     return ok;
 }
 
-bool mesh_read_piece(struct field piece, const char *world_path, struct world *world)
+bool mesh_read_piece(struct field piece, const struct level_file *world_file)
 {
+    struct world *world = world_file->world;
     if (field_key(&piece, "heightmap").value) {
-        return read_terrain_piece(piece, world_path, world);
+        return read_terrain_piece(piece, world_file->path, world);
     }
     struct world_mesh settings = DEFAULTS;
     bool is_navmesh = field_key(&piece, "navmesh").value != NULL;
@@ -223,7 +234,7 @@ bool mesh_read_piece(struct field piece, const char *world_path, struct world *w
         return false;
     }
     struct mesh_source source;
-    bool ok = open_source(&source, &piece, is_navmesh ? "navmesh" : "mesh", world_path, world) &&
+    bool ok = open_source(&source, &piece, is_navmesh ? "navmesh" : "mesh", world_file) &&
               (add_file_ground(&source.level, &source.soup, &settings) || blame(&source));
     close_source(&source);
     return ok;
@@ -235,7 +246,8 @@ bool mesh_read_shape(struct field owner, const char *world_path, struct world *w
     struct mesh_source source;
     bool is_hull = false;
     model->is_from_mesh = true;
-    if (open_source(&source, &owner, "mesh", world_path, world)) {
+    if (open_source(&source, &owner, "mesh",
+                    &(struct level_file){.path = world_path, .world = world})) {
         model->was_misread = source.soup.differs_from_first_release;
         model->shape = footprint_shape(&source.soup, &is_hull, owner.error);
         if (!model->shape) {

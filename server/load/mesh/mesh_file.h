@@ -19,7 +19,7 @@ bool mesh_read_level(const struct level_file *level);
 
 // Reads a piece of ground that has a "mesh", "navmesh" or "heightmap", once the world has its
 // radii.
-bool mesh_read_piece(struct field piece, const char *world_path, struct world *world);
+bool mesh_read_piece(struct field piece, const struct level_file *world_file);
 
 // Finds where one can walk on the world's meshes, once all its ground is read. Fails if it has
 // meshes and they have no ground. `baking` may be NULL.

@@ -3,6 +3,7 @@
 #include "load/mesh/assimp_scene.h"
 #include "load/mesh/gltf.h"
 #include "load/mesh/obj.h"
+#include "load/mesh/soup_cache.h"
 
 static bool read_format(struct soup_builder *builder)
 {
@@ -41,9 +42,18 @@ static bool measure(struct soup *soup, struct error *error)
 
 bool soup_read(const struct soup_request *request, struct soup *soup, struct error *error)
 {
+    bool is_cached = soup_cache_serves(request);
+    struct cache_key key = is_cached ? soup_cache_key(request) : (struct cache_key){0};
+    if (is_cached && soup_cache_load(request->cache_directory, key, soup)) {
+        return true;
+    }
     struct soup_builder builder;
     soup_builder_init(&builder, request, soup, error);
     bool ok = read_format(&builder) && measure(soup, error);
+    // The key does not cover the other files that this one names.
+    if (ok && is_cached && !builder.has_read_other_files) {
+        soup_cache_save(request->cache_directory, key, soup);
+    }
     soup_builder_finish(&builder);
     return ok;
 }

@@ -23,6 +23,8 @@ struct soup_request {
     bool wants_navmesh;
     // This maps the names of materials and nodes to costs. It may be NULL.
     const struct hash_map *costs;
+    // The triangles of a large file are kept here between runs. It may be NULL.
+    const char *cache_directory;
 };
 
 // All zeros is an empty soup.

@@ -17,6 +17,8 @@ struct soup_builder {
     struct named_costs names;
     // A reader sets this to the cost of the faces that it adds next.
     int32_t cost;
+    // The triangles depend on more than the request's text.
+    bool has_read_other_files;
 };
 
 struct face_sides {

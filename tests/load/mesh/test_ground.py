@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import struct
 import unittest
 
 import house
@@ -243,6 +244,43 @@ class Cache(GroundTest):
         for path in files:
             path.write_bytes(path.read_bytes()[:-9] + b"damaged!!")
         self.assertEqual(answers(), fresh)
+
+    def height_of(self, piece):
+        world = self.write("w.json", {"ground": [piece]})
+        answer = self.run_program("path", world, "--from", "2,2", "--to", "3,3", "--json")
+        return json.loads(answer.stdout)["points"][0][1]
+
+    def test_the_cached_triangles_of_a_large_file_are_never_stale(self):
+        cache = self.folder / "cache"
+        self.environment["WEND_CACHE"] = str(cache)
+        floor = "v 0 {0} 0\nv 0 {0} 20\nv 20 {0} 0\nf 1 2 3\n"
+        piece = {"mesh": "floor.obj"}
+        self.write("floor.obj", floor.format(1))
+        self.assertEqual(self.height_of(piece), 1)
+        small_count = len(list(cache.iterdir()))
+        padding = "# padding\n" * 20_000
+        self.write("floor.obj", floor.format(1) + padding)
+        self.assertEqual([self.height_of(piece), self.height_of(piece)], [1, 1])
+        self.assertEqual(len(list(cache.iterdir())), small_count + 1)
+        self.assertEqual(self.height_of({**piece, "scale": 2}), 2)
+        self.assertEqual(self.height_of({**piece, "origin": [0, 5, 0]}), 6)
+        self.write("floor.obj", floor.format(3) + padding)
+        self.assertEqual(self.height_of(piece), 3)
+
+    def test_a_changed_buffer_of_a_large_gltf_file_is_read_again(self):
+        self.environment["WEND_CACHE"] = str(self.folder / "cache")
+        self.write("floor.gltf", {
+            "asset": {"version": "2.0", "extras": "padding " * 20_000},
+            "scenes": [{"nodes": [0]}],
+            "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "buffers": [{"uri": "floor.bin", "byteLength": 36}],
+        })
+        for y in 1, 3:
+            (self.folder / "floor.bin").write_bytes(struct.pack("<9f", 0, y, 0, 0, y, 20, 20, y, 0))
+            self.assertEqual(self.height_of({"mesh": "floor.gltf"}), y)
 
 
 if __name__ == "__main__":
