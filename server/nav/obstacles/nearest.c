@@ -14,6 +14,8 @@ enum {
 enum item_kind {
     ITEM_PIECE,
     ITEM_CANDIDATE,
+    // This is a candidate that has no height yet, and whose key is its distance in plan.
+    ITEM_FOOT,
 };
 
 // An edge of a piece, and the heights of the floors on which it may bound the free ground.
@@ -36,14 +38,19 @@ static bool is_in_range(const struct nearest *nearest, struct point2 point, int6
     return distance_squared(point, xz_of(nearest->request.point)) <= range_mm * range_mm;
 }
 
-static void offer(struct nearest *nearest, struct place place, struct point2 along)
+static bool may_hold(const struct nearest *nearest, uint32_t cell)
 {
     const struct nearest_request *request = &nearest->request;
-    if (!request->may_hold || request->may_hold(request->user_data, place.cell)) {
+    return !request->may_hold || request->may_hold(request->user_data, cell);
+}
+
+static void offer(struct nearest *nearest, struct place place, struct point2 along)
+{
+    if (may_hold(nearest, place.cell)) {
         heap_push(&nearest->heap,
                   (struct heap_item){squared_distance_to(nearest, place.at),
                                      (uint32_t)nearest->candidates.count, ITEM_CANDIDATE});
-        ARRAY_PUSH(nearest->candidates, (struct nearest_candidate){place.at, along});
+        ARRAY_PUSH(nearest->candidates, (struct nearest_candidate){place, along});
     }
 }
 
@@ -71,6 +78,29 @@ static void offer_on_wall(struct nearest *nearest, struct world_view *view, cons
 {
     int32_t y = view->terrain->height(view->terrain, wall->cell, point);
     offer(nearest, (struct place){at_height(point, y), wall->cell}, along);
+}
+
+// Most feet are never the nearest, so a height on a slope is found only when it is needed.
+static void offer_foot(struct nearest *nearest, struct world_view *view, const struct wall *wall,
+                       struct point2 foot, struct point2 along)
+{
+    if (view->terrain->is_flat) {
+        offer_on_wall(nearest, view, wall, foot, along);
+        return;
+    }
+    heap_push(&nearest->heap,
+              (struct heap_item){distance_squared(foot, xz_of(nearest->request.point)),
+                                 (uint32_t)nearest->candidates.count, ITEM_FOOT});
+    ARRAY_PUSH(nearest->candidates,
+               (struct nearest_candidate){{at_height(foot, 0), wall->cell}, along});
+}
+
+static void raise_foot(struct nearest *nearest, struct world_view *view, uint32_t candidate)
+{
+    struct place *place = &nearest->candidates.items[candidate].place;
+    place->at.y = view->terrain->height(view->terrain, place->cell, xz_of(place->at));
+    heap_push(&nearest->heap, (struct heap_item){squared_distance_to(nearest, place->at), candidate,
+                                                 ITEM_CANDIDATE});
 }
 
 static struct point2 farther_end(struct point2 a, struct point2 b, struct point2 point)
@@ -322,12 +352,15 @@ static void offer_walls(struct nearest *nearest, struct world_view *view, struct
     view_gather_walls(view, bounds, &nearest->walls);
     for (size_t i = 0; i < nearest->walls.count; i++) {
         const struct wall *wall = &nearest->walls.items[i];
+        budget_spend_overhead(view->budget, 2);
+        if (!may_hold(nearest, wall->cell)) {
+            continue;
+        }
         struct point2 foot = segment_nearest(wall->from, wall->to, centre);
         if (distance_squared(foot, centre) > inner_squared &&
             is_in_range(nearest, foot, nearest->reach_mm)) {
-            offer_on_wall(nearest, view, wall, foot, farther_end(wall->from, wall->to, foot));
+            offer_foot(nearest, view, wall, foot, farther_end(wall->from, wall->to, foot));
         }
-        budget_spend_overhead(view->budget, 2);
     }
 }
 
@@ -376,13 +409,13 @@ static void try_candidate(struct nearest *nearest, struct world_view *view,
 {
     const struct nearest_request *request = &nearest->request;
     struct place place;
-    if (!view_settle(view, candidate.at, candidate.along, &place)) {
+    if (!view_settle(view, candidate.place.at, candidate.along, &place)) {
         return;
     }
     int64_t squared = squared_distance_to(nearest, place.at);
     if (!beats_best(nearest, place.at, squared) ||
         !is_in_range(nearest, xz_of(place.at), request->range_mm) ||
-        (request->may_hold && !request->may_hold(request->user_data, place.cell))) {
+        !may_hold(nearest, place.cell)) {
         return;
     }
     if (request->accepts && !request->accepts(request->user_data, place)) {
@@ -401,6 +434,8 @@ static void take_nearest_items(struct nearest *nearest, struct world_view *view)
         struct heap_item item = heap_pop(&nearest->heap);
         if (item.data == ITEM_PIECE) {
             offer_edges(nearest, view, nearest->pieces.items[item.id]);
+        } else if (item.data == ITEM_FOOT) {
+            raise_foot(nearest, view, item.id);
         } else {
             try_candidate(nearest, view, nearest->candidates.items[item.id]);
         }

@@ -28,7 +28,7 @@ struct nearest_request {
 };
 
 struct nearest_candidate {
-    struct point3 at;
+    struct place place;
     // A point farther along the boundary, which view_settle moves towards.
     struct point2 along;
 };
