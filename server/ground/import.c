@@ -240,6 +240,7 @@ static bool find_ground(const struct world *world, const struct workers *workers
             return false;
         }
     }
+    order_facets(ground);
     forget_plain_costs(ground);
     workers_run(workers, ground->sheets.count, index_sheet, ground);
     for (uint32_t i = 0; i < ground->sheets.count; i++) {
@@ -254,7 +255,7 @@ static bool find_ground(const struct world *world, const struct workers *workers
 
 static struct cache_key key_of(const struct world *world)
 {
-    struct cache_key key = cache_key_for("mesh ground 6");
+    struct cache_key key = cache_key_for("mesh ground 7");
     const int32_t settings[] = {world->height_mm, world->default_radius_mm};
     cache_key_add(&key, settings, sizeof settings);
     for (size_t i = 0; i < world->ground.count; i++) {

@@ -7,6 +7,7 @@ ground_lib = static_library(
   'cut.c',
   'drops.c',
   'faces.c',
+  'facet_order.c',
   'facet_twins.c',
   'facets.c',
   'flat_pieces.c',

@@ -171,3 +171,6 @@ void join_facets(const struct import *import, const uint32_t *wholes);
 
 // Divides each island into sheets, and adds those and their borders to the ground.
 void make_sheets(struct import *import);
+
+// Renumbers the facets, once every import is done and before any tree of them is built.
+void order_facets(struct mesh_ground *ground);

@@ -213,14 +213,13 @@ static uint32_t find_worst(const struct height_sample *samples, uint32_t first, 
     int64_t run = samples[last].along_mm - samples[first].along_mm;
     int64_t rise = (int64_t)samples[last].y - samples[first].y;
     int64_t worst_gap = tolerance_mm * run;
+    int64_t offset = samples[first].y * run - samples[first].along_mm * rise;
     uint32_t worst = first;
     for (uint32_t i = first + 1; i < last; i++) {
-        int64_t gap = llabs(((int64_t)samples[i].y - samples[first].y) * run -
-                            (samples[i].along_mm - samples[first].along_mm) * rise);
-        if (gap > worst_gap) {
-            worst_gap = gap;
-            worst = i;
-        }
+        int64_t gap = llabs(samples[i].y * run - samples[i].along_mm * rise - offset);
+        // A mask chooses, since a branch here would often be mispredicted.
+        worst ^= (worst ^ i) & -(uint32_t)(gap > worst_gap);
+        worst_gap = max_i64(worst_gap, gap);
     }
     return worst;
 }

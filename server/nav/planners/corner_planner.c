@@ -45,21 +45,25 @@ static struct baked_level *bake_level(const struct bake_request *request, struct
     struct corner_level *own = memory_alloc(1, sizeof *own);
     own->bake = bake;
     own->costs = costs;
+    common_legs_init(&own->legs, bake, request->options->baking.cache_directory);
     own->level = (struct baked_level){
         .planner = &CORNER_PLANNER,
         .world = request->world,
         .radius_mm = request->radius_mm,
         .links = &bake->links,
         .link_node_islands = bake->islands + bake->navmesh.part_count,
+        .draped_legs = &own->legs.table,
         .single_floor = bake->navmesh.single_floor,
-        .memory_bytes =
-            corner_bake_memory_bytes(bake) + (costs ? cost_graph_memory_bytes(costs) : 0),
+        .memory_bytes = corner_bake_memory_bytes(bake) +
+                        (costs ? cost_graph_memory_bytes(costs) : 0) +
+                        common_legs_memory_bytes(&own->legs),
     };
     return &own->level;
 }
 
 static void destroy_level(struct baked_level *level)
 {
+    common_legs_finish(&((struct corner_level *)level)->legs);
     cost_graph_destroy(((struct corner_level *)level)->costs);
     corner_bake_destroy(((struct corner_level *)level)->bake);
     free(level);

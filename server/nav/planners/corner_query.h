@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nav/costs/cost_search.h"
+#include "nav/planners/common_legs.h"
 #include "nav/planners/pocket.h"
 #include "nav/planners/reach.h"
 #include "nav/planners/search.h"
@@ -11,6 +12,7 @@ struct corner_level {
     struct corner_bake *bake;
     // This is NULL if nothing that the radius can walk on has a cost.
     struct cost_graph *costs;
+    struct common_legs legs;
 };
 
 struct corner_query {

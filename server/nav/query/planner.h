@@ -6,6 +6,7 @@
 
 #include "nav/links/links.h"
 
+struct draped_legs;
 struct path_query;
 struct zone_grid;
 
@@ -18,6 +19,8 @@ struct baked_level {
     const struct links *links;
     // The island of each node of the links.
     const uint32_t *link_node_islands;
+    // This may be NULL if the ground is flat.
+    const struct draped_legs *draped_legs;
     // True if all the ground is at one height.
     bool single_floor;
     // This leaves out a grid, which all radii share.

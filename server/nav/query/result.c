@@ -1,5 +1,7 @@
 #include "nav/query/result.h"
 
+#include "nav/drape/draped_legs.h"
+
 struct point3 result_on_link(const struct links *links, const struct waypoint *waypoint,
                              uint32_t link)
 {
@@ -26,6 +28,20 @@ uint32_t result_link_number(const struct links *links, const struct waypoint *wa
     return waypoint->link == NAV_NO_LINK ? NAV_NO_LINK : links->items.items[waypoint->link].number;
 }
 
+// Drapes a leg from its end if `is_backward`. The points are added in the leg's own order.
+static void drape_anew(struct path_query *query, struct place from, struct place to,
+                       bool is_backward, struct nav_path *path)
+{
+    struct drape *drape = &query->drape;
+    drape_leg(drape, query->context.terrain, is_backward ? to : from,
+              is_backward ? from.at : to.at);
+    budget_spend_overhead(&query->context.budget, 2 + (int64_t)drape->profile.samples.count / 2);
+    size_t count = drape->points.count;
+    for (size_t i = 0; i < count; i++) {
+        add_point(path, drape->points.items[is_backward ? count - 1 - i : i], NAV_NO_LINK);
+    }
+}
+
 // Adds the points that follow the ground on the way to a waypoint of the best path.
 static void add_draped(struct path_query *query, size_t index, struct nav_path *path)
 {
@@ -33,10 +49,29 @@ static void add_draped(struct path_query *query, size_t index, struct nav_path *
     if (index == 0 || to->link != NAV_NO_LINK) {
         return;
     }
-    drape_leg(&query->drape, query->context.terrain, to[-1].place, to->place.at);
-    budget_spend_overhead(&query->context.budget, (int64_t)query->drape.profile.samples.count);
-    for (size_t i = 0; i < query->drape.points.count; i++) {
-        add_point(path, query->drape.points.items[i], NAV_NO_LINK);
+    const struct draped_legs *legs = query->context.level->draped_legs;
+    bool is_last = index + 1 == query->best.count;
+    const struct draped_leg *leg =
+        index > 1 && !is_last ? draped_legs_find(legs, to[-1].place.at, to->place.at) : NULL;
+    if (!leg) {
+        // The ground at the goal has just been read, so the last leg is quicker from there.
+        bool is_backward = index > 1 && is_last && to->place.cell != NO_CELL;
+        drape_anew(query, to[-1].place, to->place, is_backward, path);
+        return;
+    }
+    budget_spend_overhead(&query->context.budget, 1 + leg->count / 16);
+    for (uint32_t i = leg->first; i < leg->first + leg->count; i++) {
+        add_point(path, legs->points.items[i], NAV_NO_LINK);
+    }
+}
+
+// The baked legs load from memory while the first leg is draped.
+__attribute__((always_inline)) static inline void prefetch_legs(const struct path_query *query)
+{
+    const struct waypoint *waypoints = query->best.items;
+    for (size_t i = 2; i + 1 < query->best.count; i++) {
+        draped_legs_prefetch(query->context.level->draped_legs, waypoints[i - 1].place.at,
+                             waypoints[i].place.at);
     }
 }
 
@@ -121,6 +156,9 @@ void result_write(struct path_query *query, struct nav_path *path)
         path->blockers = blockers_of(query);
     }
 
+    if (!query->context.terrain->is_flat) {
+        prefetch_legs(query);
+    }
     // The caller gets its own start and goal back, in place of spots that they touch.
     add_point(path, query->from.point, NAV_NO_LINK);
     size_t first = points_touch(query->from.point, query->start.place.at) ? 1 : 0;
