@@ -211,7 +211,8 @@ static void paths_follow_steps_overlaps_and_t_junctions(void **state)
                 ends[i] = on_slab(&terrace, slab, slab->bounds.min.x + 300 * (trip % 2),
                                   slab->bounds.min.z + 300 * (trip % 3));
             }
-            struct nav_request request = {{FIXTURE_RADIUS_MM}, .from = ends[0], .to = ends[1]};
+            struct nav_request request = {
+                .agent.radius_mm = FIXTURE_RADIUS_MM, .from = ends[0], .to = ends[1]};
             assert_int_not_equal(fixture_ask(&fixture, request), NAV_NO_START);
             request.from = ARRAY_LAST(fixture.path.points);
             request.to = ends[0];

@@ -102,21 +102,16 @@ void navmesh_locate(struct terrain *terrain, struct point2 point, place_array *p
     }
 }
 
-// Calls `visit` once for each cell on the tiles that meet the rectangle.
-static inline void visit_cells(struct terrain *terrain, struct bounds bounds,
-                               void (*visit)(const struct navmesh *navmesh, uint32_t cell,
-                                             struct bounds bounds, void *found),
-                               void *found)
+// Appends, once each, the cells on the tiles that meet the rectangle. Neither this nor its callers
+// branch on a cell, since that could not be predicted.
+static void gather_cells(struct terrain *terrain, struct bounds bounds, index_array *found)
 {
     const struct navmesh *navmesh = navmesh_of(terrain);
     const struct triangle_grid *grid = &navmesh->grid;
     const uint32_t *starts = navmesh->tiles.starts.items;
     const uint32_t *cells = navmesh->tiles.items.items;
-    if (!bounds_meet(bounds, terrain->bounds)) {
-        return;
-    }
-    bounds = bounds_overlap(bounds, terrain->bounds);
     struct navmesh_terrain *flood = navmesh_begin_flood(terrain);
+    uint32_t visit = flood->visit;
     int32_t first_column = triangle_grid_column(grid, bounds.min.x);
     int32_t last_column = triangle_grid_column(grid, bounds.max.x);
     int32_t last_row = triangle_grid_row(grid, bounds.max.z);
@@ -124,46 +119,68 @@ static inline void visit_cells(struct terrain *terrain, struct bounds bounds,
         uint32_t first = starts[triangle_grid_tile(grid, first_column, row)];
         uint32_t end = starts[triangle_grid_tile(grid, last_column, row) + 1];
         terrain->cells_read += 1 + (end - first) / 4;
+        ARRAY_RESERVE(*found, found->count + (end - first));
+        size_t count = found->count;
         for (uint32_t i = first; i < end; i++) {
-            if (flood->visits[cells[i]] != flood->visit) {
-                flood->visits[cells[i]] = flood->visit;
-                visit(navmesh, cells[i], bounds, found);
-            }
+            uint32_t cell = cells[i];
+            found->items[count] = cell;
+            count += flood->visits[cell] != visit;
+            flood->visits[cell] = visit;
         }
+        found->count = count;
     }
 }
 
-static void add_walls(const struct navmesh *navmesh, uint32_t cell, struct bounds bounds,
-                      void *found)
+// Replaces a list of cells with the list of their walls' edges.
+static void list_walls(const struct navmesh *navmesh, index_array *list)
 {
-    wall_array *walls = found;
-    ARRAY_RESERVE(*walls, walls->count + 3);
-    // No branch, since which edges are walls cannot be predicted.
-    for (uint32_t edge = 3 * cell; edge < 3 * cell + 3; edge++) {
-        struct wall wall = navmesh_wall(navmesh, edge);
-        bool is_near = box_meets(bounds, NULL, bounds_of(wall.from, wall.to));
-        walls->items[walls->count] = wall;
-        walls->count += is_near & (navmesh->edges[edge].twin == NO_EDGE);
+    size_t cell_count = list->count;
+    ARRAY_RESERVE(*list, 4 * cell_count);
+    size_t count = 0;
+    for (size_t i = 0; i < cell_count; i++) {
+        uint32_t first = 3 * list->items[i];
+        for (uint32_t edge = first; edge < first + 3; edge++) {
+            list->items[cell_count + count] = edge;
+            count += navmesh->edges[edge].twin == NO_EDGE;
+        }
     }
+    for (size_t i = 0; i < count; i++) {
+        list->items[i] = list->items[cell_count + i];
+    }
+    list->count = count;
 }
 
 void navmesh_walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls)
 {
-    visit_cells(terrain, bounds, add_walls, walls);
-}
-
-static void add_cell(const struct navmesh *navmesh, uint32_t cell, struct bounds bounds,
-                     void *found)
-{
-    const struct navmesh_edge *edges = navmesh_cell(navmesh, cell);
-    index_array *cells = found;
-    if (bounds_meet(bounds,
-                    bounds_include(bounds_of(edges[0].from, edges[1].from), edges[2].from))) {
-        ARRAY_PUSH(*cells, cell);
+    if (!bounds_meet(bounds, terrain->bounds)) {
+        return;
     }
+    const struct navmesh *navmesh = navmesh_of(terrain);
+    index_array *edges = &((struct navmesh_terrain *)terrain)->pending;
+    bounds = bounds_overlap(bounds, terrain->bounds);
+    gather_cells(terrain, bounds, edges);
+    list_walls(navmesh, edges);
+    ARRAY_RESERVE(*walls, walls->count + edges->count);
+    for (size_t i = 0; i < edges->count; i++) {
+        struct wall wall = navmesh_wall(navmesh, edges->items[i]);
+        walls->items[walls->count] = wall;
+        walls->count += box_meets(bounds, NULL, bounds_of(wall.from, wall.to));
+    }
+    edges->count = 0;
 }
 
 void navmesh_cells_near(struct terrain *terrain, struct bounds bounds, index_array *cells)
 {
-    visit_cells(terrain, bounds, add_cell, cells);
+    if (!bounds_meet(bounds, terrain->bounds)) {
+        return;
+    }
+    size_t kept = cells->count;
+    gather_cells(terrain, bounds, cells);
+    for (size_t i = kept; i < cells->count; i++) {
+        const struct navmesh_edge *edges = navmesh_cell(navmesh_of(terrain), cells->items[i]);
+        cells->items[kept] = cells->items[i];
+        kept += bounds_meet(bounds,
+                            bounds_include(bounds_of(edges[0].from, edges[1].from), edges[2].from));
+    }
+    cells->count = kept;
 }

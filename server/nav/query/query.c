@@ -50,15 +50,16 @@ void query_end_at_start(struct path_query *query)
 void query_aim_at(struct path_query *query, struct waypoint target)
 {
     struct point3 goal = query->to.point;
-    int64_t gain_mm = fixed_sqrt(distance3_squared(query->start.place.at, goal)) -
-                      fixed_sqrt(distance3_squared(target.place.at, goal));
+    bool gains_nothing =
+        !points_touch(target.place.at, goal) &&
+        distance3_mm(query->start.place.at, goal) - distance3_mm(target.place.at, goal) <=
+            TOUCHING_MM;
     query->target = target;
     query->phase = QUERY_ROUTE;
     // On a pinch, one point may settle on one side as a start and on the other as a goal.
     bool is_there =
         point3_equal(query->from.point, goal) && points_touch(query->start.place.at, goal);
-    if (is_there || point3_equal(target.place.at, query->start.place.at) ||
-        (!points_touch(target.place.at, goal) && gain_mm <= TOUCHING_MM)) {
+    if (is_there || point3_equal(target.place.at, query->start.place.at) || gains_nothing) {
         query_end_at_start(query);
     }
 }

@@ -221,18 +221,12 @@ static int64_t floor_handicap(struct query_context *context, const struct snap *
     return is_free && filter_admits(&context->filter, link) ? 1 : 0;
 }
 
-struct snap snap_find(struct query_context *context, struct point3 point, enum link_contact contact)
+// Ranks all that a point might stand on, given the places of the ground at it.
+static struct snap rank_claims(struct query_context *context, struct point3 point,
+                               enum link_contact contact)
 {
     const struct links *links = context->level->links;
-    place_array *places = &context->bare.places;
-    places->count = 0;
-    context->bare.terrain->locate(context->bare.terrain, xz_of(point), places);
-    // Most points lie right on the ground, and then nothing else has a chance.
-    for (size_t i = 0; i < places->count; i++) {
-        if (places->items[i].at.y == point.y) {
-            return snap_at(waypoint_on_ground(places->items[i]));
-        }
-    }
+    const place_array *places = &context->bare.places;
     struct ranking ranking = {point, {.point = point}, INT64_MAX};
     const struct snap *best = &ranking.best;
     for (size_t i = 0; i < places->count; i++) {
@@ -254,6 +248,28 @@ struct snap snap_find(struct query_context *context, struct point3 point, enum l
         return (struct snap){.point = point, .is_beside_link = true};
     }
     return *best;
+}
+
+// Most points lie right on the ground, and then nothing else has a chance. Where there is no link,
+// the same holds for a point that is only a little off it.
+struct snap snap_find(struct query_context *context, struct point3 point, enum link_contact contact)
+{
+    struct terrain *terrain = context->bare.terrain;
+    place_array *places = &context->bare.places;
+    places->count = 0;
+    terrain->locate(terrain, xz_of(point), places);
+    const struct place *nearest = NULL;
+    int64_t limit_mm = context->level->links->items.count > 0
+                           ? 0
+                           : min_i64(terrain->same_floor_mm, ENTRANCE_HEIGHT_MM);
+    for (size_t i = 0; i < places->count; i++) {
+        int64_t away_mm = rise_between(places->items[i].at.y, point.y);
+        if (away_mm <= limit_mm) {
+            nearest = &places->items[i];
+            limit_mm = away_mm - 1;
+        }
+    }
+    return nearest ? snap_at(waypoint_on_ground(*nearest)) : rank_claims(context, point, contact);
 }
 
 static int64_t range_round(const struct obstacle_piece *piece)
