@@ -26,6 +26,7 @@ nav_sources = files(
   'corners/landmarks.c',
   'corners/lookup.c',
   'corners/router.c',
+  'corners/sights.c',
   'corners/wedge_bake.c',
   'corners/wedges.c',
   'costs/boundaries.c',

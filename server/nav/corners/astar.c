@@ -4,6 +4,7 @@
 #include "nav/corners/astar.h"
 
 #include "nav/corners/router.h"
+#include "nav/corners/sights.h"
 #include "world/large_array.h"
 
 enum {
@@ -151,6 +152,28 @@ static bool take_next(struct astar_search *search, enum end end, struct expansio
     return true;
 }
 
+// Only the lines within the ellipse of the best route so far can lead to a better one.
+static void offer_sights(struct astar_search *search, enum end end, const struct expansion *next)
+{
+    struct router *router = search->router;
+    const struct graph_node *nodes = search->graph->nodes.items;
+    uint32_t index = next->item.id;
+    uint32_t node = search->astar->visited.items[index].node;
+    int64_t cost = search->astar->visited.items[index].ways[end].cost;
+    struct point2 at = nodes[node].corner.at;
+    struct ellipse ellipse;
+    bool is_bounded =
+        search->best < COST_INFINITE && ellipse_init(&ellipse, &router->bake->navmesh, at,
+                                                     search->points[!end], search->best - cost);
+    sights_find(&router->sweep, router->bake, (struct approach){node, next->heading, next->solid},
+                is_bounded ? &ellipse : NULL, router->budget);
+    for (size_t i = 0; i < router->sweep.nodes.count; i++) {
+        uint32_t to = router->sweep.nodes.items[i];
+        int64_t length = max_i64(1, cost_between(at, nodes[to].corner.at));
+        offer(search, end, to, (struct astar_way){cost + length, index, NAV_NO_LINK});
+    }
+}
+
 // From a corner, a shortest path only goes on by edges that bend round it. Those come first.
 static void expand(struct astar_search *search, enum end end, const struct expansion *next)
 {
@@ -171,6 +194,9 @@ static void expand(struct astar_search *search, enum end end, const struct expan
         }
     }
     budget_spend(search->router->budget, 2 + (i - next->edges.first) / 2);
+    if (graph->lacks_sights) {
+        offer_sights(search, end, next);
+    }
 }
 
 static const terminal_array *terminals_of(const struct router *router, enum end end)

@@ -4,7 +4,7 @@
 #include "nav/navmesh/runs.h"
 
 // This must change with the layout of any part, or with how the floors or any part are computed.
-static const char FORMAT[] = "corner bake 2";
+static const char FORMAT[] = "corner bake 3";
 
 static void add_model(struct cache_key *key, const struct world_model *model)
 {
@@ -112,6 +112,7 @@ void corner_cache_code_routing(struct cache_stream *stream, struct portals *port
     CACHE_VALUE(stream, graph->corner_count);
     CACHE_VALUE(stream, graph->node_count);
     CACHE_VALUE(stream, graph->mean_view);
+    CACHE_VALUE(stream, graph->lacks_sights);
     CACHE_ARRAY(stream, graph->nodes);
     CACHE_ARRAY(stream, graph->edges);
     CACHE_ARRAY(stream, graph->costs);

@@ -116,12 +116,12 @@ static size_t room_for_wedges(struct corner_bake *bake)
     return (size_t)max_i64(BAKE_BYTE_BUDGET - used, used / LEAST_WEDGE_SHARE);
 }
 
-static bool build_graph(struct corner_bake *bake, const struct workers *workers,
-                        struct error *error)
+static void build_graph(struct corner_bake *bake, const struct workers *workers)
 {
     struct graph_source source = {&bake->navmesh, &bake->portals, &bake->links, &bake->entrances};
-    if (!graph_build(&bake->graph, &source, workers, error)) {
-        return false;
+    graph_build(&bake->graph, &source, workers);
+    if (bake->graph.lacks_sights) {
+        return;
     }
     struct bounds bounds = bake->navmesh.bounds;
     for (size_t i = 0; i < bake->links.nodes.count; i++) {
@@ -138,7 +138,6 @@ static bool build_graph(struct corner_bake *bake, const struct workers *workers,
         wedges_build(&bake->wedges, &source, &bake->graph, &bake->labels, room_for_wedges(bake),
                      workers);
     }
-    return true;
 }
 
 static struct corner_bake *build(const struct world *world, int32_t radius_mm,
@@ -158,10 +157,7 @@ static struct corner_bake *build(const struct world *world, int32_t radius_mm,
     add_links(bake);
     set_prices(bake);
     add_portals(bake);
-    if (!build_graph(bake, &workers, error)) {
-        corner_bake_destroy(bake);
-        return NULL;
-    }
+    build_graph(bake, &workers);
     return bake;
 }
 

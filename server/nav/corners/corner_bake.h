@@ -16,7 +16,7 @@ struct corner_bake {
     // The graph's nodes at which links meet the ground.
     struct cell_points entrances;
     struct graph graph;
-    // Exactly one of `labels` and `landmarks` is filled.
+    // One of `labels` and `landmarks` is filled, unless the graph lacks its lines of sight.
     struct labels labels;
     struct landmarks landmarks;
     // This is empty if there are no labels, if the level has too many view cones, or if it has

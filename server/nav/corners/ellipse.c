@@ -1,5 +1,15 @@
 #include "nav/corners/ellipse.h"
 
+bool ellipse_init(struct ellipse *ellipse, const struct navmesh *navmesh, struct point2 focus,
+                  struct point2 other, int64_t limit)
+{
+    int64_t length_mm = fixed_sqrt(distance_squared(focus, other));
+    // The further millimetres allow for the rounding of costs.
+    int64_t slack_mm = max_i64(0, limit / COST_PER_MM - length_mm) + 2;
+    *ellipse = (struct ellipse){navmesh, focus, point2_sub(other, focus), length_mm, slack_mm};
+    return slack_mm < length_mm;
+}
+
 // A ray from a focus, at an angle t to an axis of length d, leaves the ellipse with slack s at
 //
 //     s (d + s / 2) / (s + d (1 - cos t)).

@@ -8,6 +8,8 @@ enum {
     // Progress is reported after this many nodes.
     NODES_PER_ROUND = 4096,
     VIEW_SAMPLES = 32,
+    // The number of edges is forecast from this many nodes.
+    FORECAST_SAMPLES = 512,
 };
 
 struct graph_builder {
@@ -16,6 +18,8 @@ struct graph_builder {
     // For each node, some nodes that it is joined to on the ground. Each pair is listed once.
     index_array *sights;
     atomic_size_t edge_count;
+    // Every node whose number is a multiple of the stride is in the sample, which goes first.
+    size_t stride;
     size_t round_start;
     struct sweep sweeps[WORKER_LIMIT];
     // For each worker and node, 1 + the node that saw it last.
@@ -60,12 +64,6 @@ void graph_add_nodes(struct graph *graph, const struct navmesh *navmesh, const s
     ARRAY_PUSH(graph->nodes, (struct graph_node){0});
 }
 
-static bool is_tangent(const struct graph *graph, size_t node, struct point2 heading)
-{
-    return node >= graph->corner_count ||
-           corner_side(&graph->nodes.items[node].corner, heading) != SIDE_NONE;
-}
-
 // A line of sight between two corners is taken from the end where it has such a heading.
 static bool is_forward(struct point2 heading)
 {
@@ -81,11 +79,9 @@ static bool may_hold_sight(const void *context, const struct cone *cone)
             corner_side(corner, cone->left) != SIDE_NONE);
 }
 
-static void look_around(void *context, size_t worker, size_t index)
+static void look_around(struct graph_builder *builder, size_t worker, uint32_t node)
 {
-    struct graph_builder *builder = context;
     const struct graph *graph = builder->graph;
-    uint32_t node = (uint32_t)(builder->round_start + index);
     struct place place = graph_place(graph, node);
     if (place.cell == NO_CELL || builder->edge_count > GRAPH_EDGE_LIMIT) {
         return;
@@ -104,8 +100,8 @@ static void look_around(void *context, size_t worker, size_t index)
         uint32_t other = sweep.nodes.items[i];
         struct point2 heading = point2_sub(graph->nodes.items[other].corner.at, xz_of(place.at));
         if ((is_entrance ? other < node : is_forward(heading)) &&
-            builder->seen_by[worker][other] != node + 1 && is_tangent(graph, node, heading) &&
-            is_tangent(graph, other, heading)) {
+            builder->seen_by[worker][other] != node + 1 && graph_is_tangent(graph, node, heading) &&
+            graph_is_tangent(graph, other, heading)) {
             builder->seen_by[worker][other] = node + 1;
             ARRAY_PUSH(builder->sights[node], other);
         }
@@ -114,22 +110,45 @@ static void look_around(void *context, size_t worker, size_t index)
     builder->sweeps[worker] = sweep;
 }
 
-static void find_sights(struct graph_builder *builder, const struct workers *workers)
+static void look_from_sample(void *context, size_t worker, size_t index)
+{
+    struct graph_builder *builder = context;
+    look_around(builder, worker, (uint32_t)(index * builder->stride));
+}
+
+static void look_from_rest(void *context, size_t worker, size_t index)
+{
+    struct graph_builder *builder = context;
+    size_t node = builder->round_start + index;
+    if (node % builder->stride != 0) {
+        look_around(builder, worker, (uint32_t)node);
+    }
+}
+
+// Returns false if there are too many. A sample tells that early, unless they are near the limit.
+static bool find_sights(struct graph_builder *builder, const struct workers *workers)
 {
     size_t count = builder->graph->node_count;
     for (size_t i = 0; i < workers->count; i++) {
         builder->seen_by[i] = memory_alloc(count, sizeof *builder->seen_by[i]);
     }
-    for (size_t start = 0; start < count; start += NODES_PER_ROUND) {
+    // An even stride could keep meeting the same corner of each of many boxes.
+    builder->stride = count / FORECAST_SAMPLES | 1;
+    workers_report(workers, "joining corners", 0, 1);
+    workers_run(workers, (count + builder->stride - 1) / builder->stride, look_from_sample,
+                builder);
+    bool may_fit = builder->edge_count * builder->stride <= GRAPH_EDGE_LIMIT + GRAPH_EDGE_LIMIT / 4;
+    for (size_t start = 0; may_fit && start < count; start += NODES_PER_ROUND) {
         workers_report(workers, "joining corners", start, count);
         builder->round_start = start;
         size_t size = count - start < NODES_PER_ROUND ? count - start : NODES_PER_ROUND;
-        workers_run(workers, size, look_around, builder);
+        workers_run(workers, size, look_from_rest, builder);
     }
     for (size_t i = 0; i < workers->count; i++) {
         free(builder->seen_by[i]);
         sweep_finish(&builder->sweeps[i]);
     }
+    return may_fit && builder->edge_count <= GRAPH_EDGE_LIMIT;
 }
 
 static void store_edge(struct graph *graph, uint32_t from, struct graph_edge edge)
@@ -175,7 +194,7 @@ static void join_sights(void *context)
     for (uint32_t i = 0; i < links->items.count; i++) {
         join(graph, base + links->items.items[i].from, base + links->items.items[i].to, i);
     }
-    for (uint32_t node = 0; node < graph->node_count; node++) {
+    for (uint32_t node = 0; node < graph->node_count && !graph->lacks_sights; node++) {
         for (size_t i = 0; i < builder->sights[node].count; i++) {
             join(graph, node, builder->sights[node].items[i], NAV_NO_LINK);
         }
@@ -251,26 +270,19 @@ static size_t sample_views(const struct graph *graph, const struct graph_source 
     return samples > 0 ? seen / samples : 0;
 }
 
-bool graph_build(struct graph *graph, const struct graph_source *source,
-                 const struct workers *workers, struct error *error)
+void graph_build(struct graph *graph, const struct graph_source *source,
+                 const struct workers *workers)
 {
     graph_add_nodes(graph, source->navmesh, source->links, &(index_array){0});
     graph->mean_view = sample_views(graph, source);
     struct graph_builder builder = {.graph = graph, .source = source};
     builder.sights = memory_alloc(graph->node_count, sizeof *builder.sights);
-    find_sights(&builder, workers);
-    bool fits = builder.edge_count <= GRAPH_EDGE_LIMIT;
-    if (fits) {
-        graph_add_edges(graph, join_sights, &builder, workers);
-    }
+    graph->lacks_sights = !find_sights(&builder, workers);
+    graph_add_edges(graph, join_sights, &builder, workers);
     for (size_t i = 0; i < graph->node_count; i++) {
         ARRAY_FREE(builder.sights[i]);
     }
     free(builder.sights);
-    return fits || error_set(error,
-                             "the level's %zu corners have more than %d lines of sight between "
-                             "them; make small scattered objects dynamic, which needs no bake",
-                             graph->corner_count, GRAPH_EDGE_LIMIT / 2);
 }
 
 void graph_finish(struct graph *graph)

@@ -51,6 +51,8 @@ struct graph {
     ARRAY(struct graph_edge) full_edges;
     // About how many corners can be seen from one. Only graph_build sets this.
     size_t mean_view;
+    // The lines of sight would pass the limit, so the edges are only the links. See sights.h.
+    bool lacks_sights;
 };
 
 // What a graph is built from.
@@ -61,9 +63,8 @@ struct graph_source {
     const struct cell_points *entrances;
 };
 
-// Fails if there would be too many edges.
-bool graph_build(struct graph *graph, const struct graph_source *source,
-                 const struct workers *workers, struct error *error);
+void graph_build(struct graph *graph, const struct graph_source *source,
+                 const struct workers *workers);
 void graph_finish(struct graph *graph);
 
 // Halves the memory of graph_build's edges. Their costs are then worked out whenever they are read.
@@ -82,6 +83,13 @@ static inline struct place graph_place(const struct graph *graph, uint32_t node)
 {
     const struct graph_node *item = &graph->nodes.items[node];
     return (struct place){at_height(item->corner.at, item->y), item->cell};
+}
+
+// Says whether a line of sight with this heading may end at the node.
+static inline bool graph_is_tangent(const struct graph *graph, size_t node, struct point2 heading)
+{
+    return node >= graph->corner_count ||
+           corner_side(&graph->nodes.items[node].corner, heading) != SIDE_NONE;
 }
 
 static inline uint32_t graph_edge_end(const struct graph *graph, uint32_t edge)

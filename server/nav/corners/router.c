@@ -262,8 +262,11 @@ static bool fits_labels(const struct router *router, const terminal_array *termi
 static bool join(struct router *router, const struct waypoint *from, const struct waypoint *to,
                  bool ground_only, int64_t limit, waypoint_array *route)
 {
-    struct astar_request request = {waypoint_xz(from), waypoint_xz(to), ground_only,
-                                    limit < COST_INFINITE && !router->is_exact, limit};
+    // A weighted search expands some nodes again, which does not pay if each takes a sweep.
+    bool is_weighted =
+        limit < COST_INFINITE && !router->is_exact && !router->routing.graph->lacks_sights;
+    struct astar_request request = {waypoint_xz(from), waypoint_xz(to), ground_only, is_weighted,
+                                    limit};
     struct waypoint last = *to;
     route->count = 0;
     ARRAY_PUSH(*route, *from);
@@ -284,18 +287,19 @@ bool router_join(struct router *router, const struct waypoint *from, const struc
     return join(router, from, to, ground_only, COST_INFINITE, route);
 }
 
+// Finds the terminals of a place that a route of at most this cost may have.
 static void find_in_ellipse(struct router *router, struct place place, struct place other,
-                            int64_t slack_mm, terminal_array *terminals)
+                            int64_t limit, terminal_array *terminals)
 {
-    struct point2 axis = point2_sub(xz_of(other.at), xz_of(place.at));
-    // The further millimetre allows for the rounding of costs.
-    struct ellipse ellipse = {&router->bake->navmesh, xz_of(place.at), axis,
-                              fixed_sqrt(dot(axis, axis)), slack_mm + 1};
+    struct ellipse ellipse;
+    bool is_thin =
+        ellipse_init(&ellipse, &router->bake->navmesh, xz_of(place.at), xz_of(other.at), limit);
     terminals->count = 0;
-    find_by_sweep(
-        router,
-        (struct sweep_request){place, other.cell, .wants = ellipse_meets_cone, .context = &ellipse},
-        terminals);
+    find_by_sweep(router,
+                  (struct sweep_request){place, other.cell,
+                                         .wants = is_thin ? ellipse_meets_cone : NULL,
+                                         .context = &ellipse},
+                  terminals);
 }
 
 // Looks for a route that is almost straight, in a few ever wider ellipses. Any route that leaves
@@ -305,14 +309,14 @@ static bool find_almost_straight(struct router *router, const struct waypoint *f
 {
     int64_t straight = cost_between(waypoint_xz(from), waypoint_xz(to));
     if (router->hub_table || router->bake->graph.mean_view < WIDE_VIEW ||
-        from->place.cell == NO_CELL || to->place.cell == NO_CELL || straight < COST_PER_MM) {
+        from->place.cell == NO_CELL || to->place.cell == NO_CELL) {
         return false;
     }
     int64_t slack_mm = LEAST_SLACK_MM + straight / COST_PER_MM / LEAST_SLACK_DIVISOR;
     for (int i = 0; i < ELLIPSE_COUNT; i++, slack_mm *= SLACK_GROWTH) {
         int64_t slack = slack_mm * COST_PER_MM;
-        find_in_ellipse(router, from->place, to->place, slack_mm, &router->starts);
-        find_in_ellipse(router, to->place, from->place, slack_mm, &router->goals);
+        find_in_ellipse(router, from->place, to->place, straight + slack, &router->starts);
+        find_in_ellipse(router, to->place, from->place, straight + slack, &router->goals);
         if (router->starts.count == 0 || router->goals.count == 0) {
             continue;
         }

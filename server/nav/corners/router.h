@@ -20,7 +20,7 @@ typedef ARRAY(struct terminal) terminal_array;
 // The graph that a router works on: the bake's own, or one with costs.
 struct routing {
     const struct graph *graph;
-    // Exactly one of these two is filled.
+    // At most one of these two is filled.
     const struct labels *labels;
     const struct landmarks *landmarks;
     // No edge costs less than this for its length, in thousandths.

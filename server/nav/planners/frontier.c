@@ -1,5 +1,7 @@
 #include "nav/planners/frontier.h"
 
+#include "nav/corners/sights.h"
+
 enum {
     // Unless it is exact, the search adds this fraction to its estimates, so its path may be that
     // much too long.
@@ -93,6 +95,21 @@ static void offer_baked_edges(struct corner_search *search, uint32_t index)
     }
 }
 
+// This stands in for the baked edges on a level that has too many lines of sight to bake.
+static void offer_unbaked_sights(struct corner_search *search, uint32_t node)
+{
+    struct router *router = &search->corners->router;
+    struct approach approach = {.node = node};
+    approach.solid = frontier_bend(search, node, &approach.heading);
+    sights_find(&router->sweep, router->bake, approach, NULL, router->budget);
+    struct point2 at = graph_of(search)->nodes.items[node].corner.at;
+    for (size_t i = 0; i < router->sweep.nodes.count; i++) {
+        uint32_t to = router->sweep.nodes.items[i];
+        int64_t cost = cost_between(at, graph_of(search)->nodes.items[to].corner.at);
+        offer(search, node, to, max_i64(1, cost), NAV_NO_LINK);
+    }
+}
+
 static void offer_link_graph_edges(struct corner_search *search, uint32_t node)
 {
     const struct link_graph *link_graph = &search->corners->link_graph;
@@ -117,7 +134,7 @@ void frontier_close(struct corner_search *search, uint32_t node, struct search_o
         frontier_offer_sight(search, node, search->sights.items[i - 1]);
     }
     if (node < graph_of(search)->node_count && !search->is_in_clutter) {
-        offer_baked_edges(search, node);
+        (graph_of(search)->lacks_sights ? offer_unbaked_sights : offer_baked_edges)(search, node);
     }
     if (!corner_of(search, node)) {
         offer_link_graph_edges(search, node);
