@@ -13,6 +13,7 @@ enum {
     RIDGES_SIDE_MM = 40000,
     FENCE_COUNT = 14,
     CRATE_COUNT = 240,
+    WALLED_CRATE_COUNT = 70,
 };
 
 // The copies change nothing in the world, so the oracle need not know of them. An obstacle with no
@@ -63,7 +64,7 @@ static void compare_with_oracle(struct trial *trial)
 static void scanned_paths_are_legal_complete_and_short(void **state)
 {
     (void)state;
-    trials_run(10, 4, 350, compare_with_oracle);
+    trials_run(10, 4, 381, compare_with_oracle);
 }
 
 static struct point3 draw_point(uint64_t *random, int32_t side_mm, bool is_on_ridges)
@@ -136,6 +137,12 @@ static void a_fence_hides_nothing_where_a_ridge_buries_it(void **state)
             fixture_ask(&many, request);
             assert_true(compare_paths(&many.path, &few.path, request.to, seed) < 1.001);
             searched += many.path.stage == NAV_STAGE_SEARCH;
+            request.exact = false;
+            fixture_ask(&many, request);
+            assert_true(compare_paths(&many.path, &few.path, request.to, seed) < 1.1);
+            double best_mm = path_plan_length(&few.path);
+            bool is_reached = fixture_ask(&few, request) == NAV_REACHED;
+            assert_true(!is_reached || path_plan_length(&few.path) < 1.1 * best_mm + 1);
         }
     }
     expect_case_count(searched, 56);
@@ -177,6 +184,45 @@ static void paths_among_crates_end_where_exact_ones_do(void **state)
         }
     }
     expect_case_count(cut_off, 34);
+    nav_path_finish(&exact);
+    fixture_finish(&fixture);
+}
+
+// Walls make the straight line a poor estimate, so each corner needs one of its own.
+static void paths_among_crates_and_walls_keep_near_the_shortest(void **state)
+{
+    (void)state;
+    struct world *world = fixture_grid(40, 40);
+    for (int32_t i = 0; i < 4; i++) {
+        int32_t first = i % 2 * 8;
+        fixture_block(world, (struct point2){first, 8 * i + 7},
+                      (struct point2){first + 31, 8 * i + 7});
+    }
+    struct fixture fixture = fixture_create(world, NAV_PLANNER_CORNERS);
+    struct nav_path exact = {0};
+    size_t count = 0;
+    for (uint64_t seed = seeds_first(); seed < seeds_end(16); seed++) {
+        uint64_t random = seed;
+        fixture.object_count = 0;
+        for (size_t id = 0; id < WALLED_CRATE_COUNT; id++) {
+            struct obstacle crate = draw_box(&random, draw_point(&random, 40000, false),
+                                             (struct point3){1500, 1500, 1500});
+            put_copies(fixture.nav, &crate, id, WALLED_CRATE_COUNT);
+            fixture_put(&fixture, crate);
+        }
+        for (int i = 0; i < 10; i++) {
+            struct nav_request request = draw_trip(&random, 40000, false);
+            if (fixture_ask(&fixture, request) != NAV_REACHED ||
+                fixture.path.stage != NAV_STAGE_SEARCH) {
+                continue;
+            }
+            request.exact = true;
+            assert_true(nav_plan(fixture.nav, &request, NAV_UNLIMITED, &exact));
+            assert_true(compare_paths(&fixture.path, &exact, request.to, seed) < 1.05);
+            count++;
+        }
+    }
+    expect_case_count(count, 39);
     nav_path_finish(&exact);
     fixture_finish(&fixture);
 }
@@ -239,6 +285,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(scanned_paths_are_legal_complete_and_short),
         cmocka_unit_test(a_fence_hides_nothing_where_a_ridge_buries_it),
         cmocka_unit_test(paths_among_crates_end_where_exact_ones_do),
+        cmocka_unit_test(paths_among_crates_and_walls_keep_near_the_shortest),
         cmocka_unit_test(a_job_among_crates_ignores_other_edits),
         cmocka_unit_test(crossing_four_times_the_crates_takes_near_linear_steps),
     };

@@ -12,9 +12,8 @@ enum {
     FIRST_BAND_SHIFT = 12,
     FIRST_STAGE_BANDS = 3,
     LATER_STAGE_BANDS = 2,
-    // The ground under a piece's outline is sampled at these spacings.
-    THOROUGH_SPACING_MM = 250,
-    QUICK_SPACING_MM = 4000,
+    // The ground under a piece's outline is sampled no more closely than this.
+    SAMPLE_SPACING_MM = 250,
 };
 
 // The sectors from `first` anticlockwise, which may wrap round.
@@ -111,6 +110,7 @@ void depth_scan_begin(struct depth_scan *scan, struct place origin)
     scan->origin = origin.at;
     scan->part = scan->parts[origin.cell];
     scan->far_mm = -1;
+    scan->has_seen_through = false;
     for (int i = 0; i < SCAN_SIDE_COUNT; i++) {
         struct scan_side *side = &scan->sides[i];
         if (side->grounded[0] != 0) {
@@ -174,25 +174,26 @@ void depth_scan_add_ground(struct depth_scan *scan, const struct heading_range *
 }
 
 // Narrows the heights to those that are nearer to a floor that the piece reaches at this point than
-// to one that it misses. A thorough scan lets it miss none. Returns false if there is no floor.
-static bool measure_at(struct depth_scan *scan, struct world_view *view,
-                       const struct obstacle_piece *piece, struct point2 point,
-                       struct scan_heights *heights)
+// to one that it misses. A thorough scan lets it miss none. Returns how far the floor could rise or
+// fall and still be reached, or 0 if the point does not have exactly one floor.
+static int64_t measure_at(struct depth_scan *scan, struct world_view *view,
+                          const struct obstacle_piece *piece, struct point2 point,
+                          struct scan_heights *heights)
 {
     scan->places.count = 0;
     view->terrain->locate(view->terrain, point, &scan->places);
     budget_spend(view->budget, 1);
-    bool has_floor = false;
-    bool reaches_any = false;
+    int floor_count = 0;
+    int64_t margin_mm = -1;
     for (size_t i = 0; i < scan->places.count; i++) {
         if (scan->parts[scan->places.items[i].cell] != scan->part) {
             continue;
         }
-        has_floor = true;
+        floor_count++;
         int32_t y = scan->places.items[i].at.y;
         int64_t halfway_y = ((int64_t)y + piece->base_y) / 2;
         if (view_reaches(view, piece, y, y)) {
-            reaches_any = true;
+            margin_mm = min_i64(piece->top_y - y, (int64_t)y + view->headroom_mm - piece->base_y);
         } else if (scan->is_thorough) {
             heights->low_y = INT64_MAX;
         } else if (y < piece->base_y) {
@@ -201,38 +202,35 @@ static bool measure_at(struct depth_scan *scan, struct world_view *view,
             heights->high_y = min_i64(heights->high_y, halfway_y);
         }
     }
-    if (has_floor && !reaches_any) {
+    if (floor_count > 0 && margin_mm < 0) {
         heights->low_y = INT64_MAX;
     }
-    return has_floor;
+    return floor_count == 1 ? margin_mm : 0;
 }
 
-// A quick scan samples a small piece at only one or two of its corners.
+// A quick scan spaces its samples so that a slope of 45 degrees cannot leave the piece's reach
+// between them.
 static struct scan_heights measure(struct depth_scan *scan, struct world_view *view,
                                    const struct obstacle_piece *piece)
 {
     struct scan_heights heights = {scan->part, INT64_MIN, INT64_MAX};
-    int64_t spacing_mm = scan->is_thorough ? THOROUGH_SPACING_MM : QUICK_SPACING_MM;
-    int64_t unsampled_mm = spacing_mm;
+    int64_t along_mm = 0;
     for (uint32_t i = 0; i < piece->count; i++) {
         struct point2 from = piece->points[i];
         struct point2 to = piece_point(piece, i + 1);
         int64_t length_mm = fixed_sqrt(distance_squared(from, to));
-        int64_t count = 1 + length_mm / spacing_mm;
-        for (int64_t j = 0; j < count && heights.low_y <= heights.high_y; j++) {
-            if ((scan->is_thorough || unsampled_mm >= spacing_mm) &&
-                measure_at(scan, view, piece, point2_between(from, to, j, count), &heights)) {
-                unsampled_mm = 0;
-            }
-            unsampled_mm += length_mm / count;
+        while (along_mm < length_mm && heights.low_y <= heights.high_y) {
+            struct point2 point = point2_between(from, to, along_mm, length_mm);
+            int64_t margin_mm = measure_at(scan, view, piece, point, &heights);
+            along_mm += max_i64(SAMPLE_SPACING_MM, scan->is_thorough ? 0 : 2 * margin_mm);
         }
+        along_mm = scan->is_thorough ? 0 : along_mm - length_mm;
     }
     return heights;
 }
 
-// Does the piece block every line from the origin that passes through it in plan?
-static bool is_opaque(struct depth_scan *scan, struct world_view *view,
-                      const struct obstacle_piece *piece)
+bool depth_scan_is_opaque(struct depth_scan *scan, struct world_view *view,
+                          const struct obstacle_piece *piece)
 {
     if (view->terrain->is_flat) {
         return view_reaches(view, piece, scan->origin.y, scan->origin.y);
@@ -287,8 +285,10 @@ static void add_piece(struct depth_scan *scan, struct world_view *view, const st
     }
     struct sector_run run = {right + 1, ((left - right) & (ALL_SECTORS - 1)) - 1};
     uint64_t sectors = sectors_on(run, band->side) & band->sectors;
-    if (sectors != 0 && is_opaque(scan, view, piece)) {
+    if (sectors != 0 && depth_scan_is_opaque(scan, view, piece)) {
         ARRAY_PUSH(scan->sides[band->side].shadows, (struct scan_shadow){sectors, shadow_mm});
+    } else if (sectors != 0 && !view->terrain->is_flat) {
+        scan->has_seen_through = true;
     }
 }
 

@@ -70,6 +70,8 @@ struct depth_scan {
     struct point3 origin;
     uint32_t part;
     struct scan_side sides[SCAN_SIDE_COUNT];
+    // True if the scan has met a piece on sloping ground that is not opaque.
+    bool has_seen_through;
     // The stage covers the depths over `near_mm` and up to `far_mm`.
     int64_t near_mm;
     int64_t far_mm;
@@ -96,6 +98,10 @@ void depth_scan_finish(struct depth_scan *scan);
 // Starts a scan that wants no heading yet. Here and below, NULL stands for all headings.
 void depth_scan_begin(struct depth_scan *scan, struct place origin);
 void depth_scan_want(struct depth_scan *scan, const struct heading_range *headings);
+
+// Does a piece block every line from the origin that passes through it in plan?
+bool depth_scan_is_opaque(struct depth_scan *scan, struct world_view *view,
+                          const struct obstacle_piece *piece);
 
 // A scan runs in stages of a few bands, so that the caller need not find walls far beyond what
 // objects leave in sight. This starts the next stage, or returns false if no sector is open.

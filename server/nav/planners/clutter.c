@@ -134,6 +134,7 @@ void clutter_offer_legs(struct corner_search *search, uint32_t node)
 {
     struct point2 point = point_of(search, node);
     clutter_look_onward(search, node);
+    state_of(search, node)->allows_slack = search->scan.has_seen_through;
     for (size_t i = 0; i < search->in_sight.count; i++) {
         uint32_t other = search->in_sight.items[i];
         if (other != node && are_tangent(search, node, other)) {

@@ -58,7 +58,8 @@ enum side frontier_bend(const struct corner_search *search, uint32_t node, struc
 {
     const struct corner *corner = corner_of(search, node);
     *heading = (struct point2){0, 0};
-    if (!corner || !search->is_first_pass) {
+    if (!corner || !search->is_first_pass ||
+        search->states.items[search->states.items[node].parent].allows_slack) {
         return SIDE_NONE;
     }
     *heading = point2_sub(corner->at, point_of(search, search->states.items[node].parent));

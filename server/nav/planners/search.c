@@ -8,7 +8,7 @@ enum {
     REACH_TRIES = 3,
     // A search is in clutter once it has met more corners of objects than this.
     CLUTTER_CORNERS = 256,
-    // A first pass that has offered fewer legs than this is cheap to repeat in clutter.
+    // A pass that has offered fewer legs than this is cheap to repeat in clutter.
     FEW_OFFERS = 1024,
     // Where walls add less than this fraction to the straight line, that line is estimate enough.
     STRAIGHT_DIVISOR = 32,
@@ -74,6 +74,14 @@ static bool check_leg(struct corner_search *search, uint32_t from, uint32_t to)
     if (!view_first_passage(view, &leg, &passage)) {
         return true;
     }
+    depth_scan_begin(&search->scan, place_of(search, from));
+    if (search->is_first_pass && !depth_scan_is_opaque(&search->scan, view, passage.piece)) {
+        // The way through a buried part of the piece may need a bend that the first pass leaves
+        // out.
+        search->is_first_pass = false;
+        restart(search);
+        return false;
+    }
     sight_lines_add_obstacle(search, passage.piece);
     if (search->obstacle_corners.corners.count > CLUTTER_CORNERS) {
         search->is_in_clutter = true;
@@ -82,18 +90,19 @@ static bool check_leg(struct corner_search *search, uint32_t from, uint32_t to)
     return false;
 }
 
-// In clutter, the corner of an object gets its true estimate only when a leg reaches it. Returns
-// true if that has sent the leg back to the heap.
+// In clutter, the corner of an object gets its own estimate only when a leg reaches it, so the keys
+// of all legs to it may be too low. Returns true if that has sent this one back to the heap.
 static bool is_put_off(struct corner_search *search, struct heap_item item)
 {
-    struct search_offer way = search->offers.items[item.data];
-    int64_t straight = straight_cost(search, way.parent);
-    if (search->exact || item.id < search->first_corner ||
-        state_of(search, item.id)->has_own_estimate ||
-        state_of(search, way.parent)->estimate <= straight + straight / STRAIGHT_DIVISOR) {
+    if (search->exact || item.id < search->first_corner) {
         return false;
     }
-    sight_lines_estimate(search, item.id);
+    struct search_offer way = search->offers.items[item.data];
+    int64_t straight = straight_cost(search, way.parent);
+    if (!state_of(search, item.id)->has_own_estimate &&
+        state_of(search, way.parent)->estimate > straight + straight / STRAIGHT_DIVISOR) {
+        sight_lines_estimate(search, item.id);
+    }
     int64_t ceiling =
         state_of(search, way.parent)->estimate + way.cost - state_of(search, way.parent)->cost;
     int64_t key = frontier_key(search, way.cost, frontier_estimate(search, item.id, ceiling));
@@ -104,18 +113,26 @@ static bool is_put_off(struct corner_search *search, struct heap_item item)
     return true;
 }
 
+// Starts another pass once the heap is empty, if that could tell more.
+static enum search_state end_pass(struct corner_search *search)
+{
+    // The start is then shut in, and scans tell how far its ground extends.
+    bool needs_bounds = !search->exact && !search->is_in_clutter &&
+                        !search->context->terrain->is_flat && search->offers.count < FEW_OFFERS;
+    if (!search->is_first_pass && !needs_bounds) {
+        return SEARCH_EXHAUSTED;
+    }
+    search->is_first_pass = false;
+    search->is_in_clutter = search->is_in_clutter || needs_bounds;
+    restart(search);
+    return SEARCH_RUNNING;
+}
+
 enum search_state search_step(struct corner_search *search, int64_t known_cost)
 {
     struct world_view *view = &search->context->view;
     if (search->heap.count == 0) {
-        if (!search->is_first_pass) {
-            return SEARCH_EXHAUSTED;
-        }
-        search->is_first_pass = false;
-        // The start is probably shut in. Scans tell how far its ground extends.
-        search->is_in_clutter |= !view->terrain->is_flat && search->offers.count < FEW_OFFERS;
-        restart(search);
-        return SEARCH_RUNNING;
+        return end_pass(search);
     }
     struct heap_item item = heap_pop(&search->heap);
     struct search_offer way = search->offers.items[item.data];

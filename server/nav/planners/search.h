@@ -26,6 +26,9 @@ struct search_node {
     // The index of the node's latest line of sight plus 1, or 0 if it has none.
     uint32_t latest_sight;
     bool closed;
+    // True if the node's scan met a piece that the ground may bury in places. A path may then need
+    // a slack bend at the next node, to head for such a place.
+    bool allows_slack;
     // In clutter, an object's corner goes by its neighbours' estimates until this is true.
     bool has_own_estimate;
 };
