@@ -118,14 +118,15 @@ static inline void offer(struct astar_search *search, enum end end, uint32_t nod
     heap_push(&search->astar->heaps[end], (struct heap_item){key_of(visited, end), index, 0});
 }
 
-static void prefetch_neighbours(const struct astar_search *search, struct edge_run edges)
+// Starts to load all that an offer to a node reads. Its record may lie on two cache lines.
+__attribute__((always_inline)) static inline void prefetch_node(const struct astar_search *search,
+                                                                uint32_t node)
 {
-    for (uint32_t i = edges.first; i < edges.end; i++) {
-        uint32_t to = graph_edge_end(search->graph, i);
-        __builtin_prefetch(&search->graph->nodes.items[to]);
-        for (size_t block = 0; search->has_guide && block < GUIDE_BLOCKS; block++) {
-            __builtin_prefetch(search->guide.blocks[block] + to);
-        }
+    __builtin_prefetch(&search->graph->nodes.items[node].corner);
+    __builtin_prefetch(&search->graph->nodes.items[node].split);
+    __builtin_prefetch(&search->astar->indices[node]);
+    for (size_t block = 0; search->has_guide && block < GUIDE_BLOCKS; block++) {
+        __builtin_prefetch(search->guide.blocks[block] + node);
     }
 }
 
@@ -148,7 +149,14 @@ static bool take_next(struct astar_search *search, enum end end, struct expansio
     bool is_bend = search->taut_only && node < graph->corner_count;
     next->solid = is_bend ? corner_side(corner, next->heading) : SIDE_NONE;
     next->edges = graph_side_edges(graph, node, next->solid);
-    prefetch_neighbours(search, next->edges);
+    for (uint32_t i = next->edges.first; i < next->edges.end; i++) {
+        prefetch_node(search, graph_edge_end(graph, i));
+    }
+    if (heap->count > 0) {
+        struct edge_run after = graph_side_edges(graph, visited[heap->items[0].id].node, SIDE_NONE);
+        large_array_prefetch(graph->edges.items + after.first,
+                             (after.end - after.first) * sizeof(uint32_t));
+    }
     return true;
 }
 
@@ -211,6 +219,9 @@ static void run(struct astar_search *search)
     for (enum end end = START; end <= GOAL; end++) {
         const terminal_array *terminals = terminals_of(search->router, end);
         search->astar->heaps[end].count = 0;
+        for (size_t i = 0; i < terminals->count; i++) {
+            prefetch_node(search, terminals->items[i].node);
+        }
         for (size_t i = 0; i < terminals->count; i++) {
             const struct terminal *terminal = &terminals->items[i];
             offer(search, end, terminal->node,
