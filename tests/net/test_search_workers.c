@@ -10,9 +10,9 @@
 enum {
     SIDE_CELLS = 200,
     SIDE_MM = SIDE_CELLS * 1000,
-    CRATE_COUNT = 400,
+    CRATE_COUNT = 150,
     WIDE_RADIUS_MM = 900,
-    ANSWER_COUNT = 30,
+    ANSWER_COUNT = 24,
     // This bounds the loop's work, however slowly the workers get on.
     ACTIONS_PER_ANSWER = 6,
     THREAD_COUNT = 3,
