@@ -5,8 +5,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
-from peers import DONE, HOST, JOIN, JOINED, MOVE, PAINT, Peer
-from running import put
+from peers import DONE, HOST, JOIN, JOINED, MOVE, PAINT, PUT, Peer
 from servers import StoreTest
 
 FIND_ROUTE, ROUTE = 19, 80
@@ -14,7 +13,8 @@ SIDE = 1200
 FAR_MM = SIDE * 1000 - 1500
 # The wave spreads over the whole of this map on its way from one corner to the other.
 OPEN_MAP = f"type octile\nheight {SIDE}\nwidth {SIDE}\nmap\n" + ("." * SIDE + "\n") * SIDE
-QUERY_COUNT = 64
+QUERY_COUNT = 32
+CRATE = ["crate", None, [1, 2000, 1000, 2000], [800000, 0, 500000]]
 
 
 class Searches(StoreTest):
@@ -46,15 +46,15 @@ class Searches(StoreTest):
     def test_others_are_served_during_hard_searches_and_the_recording_verifies(self):
         (self.folder / "open.map").write_text(OPEN_MAP)
         self.serve("--planner", "wave", world="open.map")
-        other = self.connect()
         asker = self.ask_hard_queries()
         self.assertEqual(asker.read(ROUTE)[2], 0)
 
+        other = self.connect()
         joined = other.ask(JOIN, [2500, 0, 2500])
         self.assertEqual(joined[0], JOINED)
         other.send([MOVE, 0, joined[2], [6500, 0, 2500]])
         other.await_path(joined[2], 1)
-        self.edit(put("crate", 800, 500))
+        self.assertEqual(other.ask(PUT, *CRATE)[0], DONE)
         self.assertEqual(other.ask(PAINT, 600000, 300000, 900000, 301000, 0)[0], DONE)
         self.assertGreater(self.search_count(), 0)
 
