@@ -205,6 +205,20 @@ static void widen_steps(struct profile *profile)
     }
 }
 
+// A step right at an end of the line may leave a second sample there. It can be no waypoint, so it
+// must not split the line either.
+static void drop_samples_at_ends(struct profile *profile)
+{
+    const struct height_sample *samples = profile->samples.items;
+    while (profile->samples.count > 2 && samples[1].along_mm <= 0) {
+        ARRAY_REMOVE(profile->samples, 1);
+    }
+    for (size_t i = profile->samples.count - 2; i > 0 && samples[i].along_mm >= profile->length_mm;
+         i--) {
+        ARRAY_REMOVE(profile->samples, i);
+    }
+}
+
 // The sample that lies farthest in height from the line between two others, or `first` if all are
 // within the tolerance.
 static uint32_t find_worst(const struct height_sample *samples, uint32_t first, uint32_t last,
@@ -228,6 +242,7 @@ void profile_pick_points(struct profile *profile, int32_t end_y, point3_array *p
 {
     ARRAY_PUSH(profile->samples, (struct height_sample){profile->length_mm, end_y});
     widen_steps(profile);
+    drop_samples_at_ends(profile);
     const struct height_sample *samples = profile->samples.items;
     index_array *pending = &profile->pending;
     uint32_t first = 0;

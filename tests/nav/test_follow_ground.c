@@ -191,38 +191,54 @@ static size_t expect_path_on_terrace(const struct terrace *terrace, const point3
     return points->count - 1;
 }
 
-// On the terraces that are not turned, many legs run right along the edges of slabs.
+// Returns the number of legs that it checked. An even seed's terrace is not turned, so that many
+// legs run right along the edges of slabs.
+static size_t check_terrace(uint64_t seed)
+{
+    print_message("seed %llu\n", (unsigned long long)seed);
+    uint64_t random = seed;
+    double angle = seed % 2 == 0 ? 0 : (double)seed;
+    struct terrace terrace = {.cosine = cos(angle), .sine = sin(angle)};
+    struct fixture fixture = fixture_create(create_terrace(&terrace, &random), NAV_PLANNER_CORNERS);
+    size_t leg_count = 0;
+    for (int trip = 0; trip < 150; trip++) {
+        struct point3 ends[2];
+        for (size_t i = 0; i < COUNT_OF(ends); i++) {
+            const struct slab *slab =
+                &terrace.slabs.items[random_next(&random) % terrace.slabs.count];
+            ends[i] = on_slab(&terrace, slab, slab->bounds.min.x + 300 * (trip % 2),
+                              slab->bounds.min.z + 300 * (trip % 3));
+        }
+        struct nav_request request = {
+            .agent.radius_mm = FIXTURE_RADIUS_MM, .from = ends[0], .to = ends[1]};
+        assert_int_not_equal(fixture_ask(&fixture, request), NAV_NO_START);
+        // The way back starts on the ground, even if the first trip's ends were off it.
+        request.from = ARRAY_LAST(fixture.path.points);
+        request.to = ends[0];
+        fixture_ask(&fixture, request);
+        leg_count += expect_path_on_terrace(&terrace, &fixture.path.points);
+    }
+    fixture_finish(&fixture);
+    ARRAY_FREE(terrace.slabs);
+    return leg_count;
+}
+
 static void paths_follow_steps_overlaps_and_t_junctions(void **state)
 {
     (void)state;
     size_t leg_count = 0;
     for (uint64_t seed = seeds_first(); seed < seeds_end(4); seed++) {
-        print_message("seed %llu\n", (unsigned long long)seed);
-        uint64_t random = seed;
-        double angle = seed % 2 == 0 ? 0 : (double)seed;
-        struct terrace terrace = {.cosine = cos(angle), .sine = sin(angle)};
-        struct fixture fixture =
-            fixture_create(create_terrace(&terrace, &random), NAV_PLANNER_CORNERS);
-        for (int trip = 0; trip < 150; trip++) {
-            struct point3 ends[2];
-            for (size_t i = 0; i < COUNT_OF(ends); i++) {
-                const struct slab *slab =
-                    &terrace.slabs.items[random_next(&random) % terrace.slabs.count];
-                ends[i] = on_slab(&terrace, slab, slab->bounds.min.x + 300 * (trip % 2),
-                                  slab->bounds.min.z + 300 * (trip % 3));
-            }
-            struct nav_request request = {
-                .agent.radius_mm = FIXTURE_RADIUS_MM, .from = ends[0], .to = ends[1]};
-            assert_int_not_equal(fixture_ask(&fixture, request), NAV_NO_START);
-            request.from = ARRAY_LAST(fixture.path.points);
-            request.to = ends[0];
-            fixture_ask(&fixture, request);
-            leg_count += expect_path_on_terrace(&terrace, &fixture.path.points);
-        }
-        fixture_finish(&fixture);
-        ARRAY_FREE(terrace.slabs);
+        leg_count += check_terrace(seed);
     }
     expect_case_count(leg_count, 3000);
+}
+
+// These terraces have a goal and a start on the very edge of a step that is over the tolerance.
+static void a_leg_follows_a_step_right_at_its_end(void **state)
+{
+    (void)state;
+    assert_true(check_terrace(35) > 0);
+    assert_true(check_terrace(36) > 0);
 }
 
 int main(int argc, char **argv)
@@ -231,6 +247,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_leg_follows_the_hills_past_the_corners_that_it_grazes),
         cmocka_unit_test(a_leg_on_a_link_or_a_level_floor_has_one_point),
         cmocka_unit_test(paths_follow_steps_overlaps_and_t_junctions),
+        cmocka_unit_test(a_leg_follows_a_step_right_at_its_end),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
     return cmocka_run_group_tests(tests, NULL, NULL);

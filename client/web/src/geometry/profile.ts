@@ -147,6 +147,13 @@ export class Profile {
     const { samples } = this;
     this.end(endY);
     widenSteps(samples);
+    // A step right at an end may leave a second sample there, which must not split the line.
+    while (samples.length > 2 && samples[1].alongMm <= 0) {
+      samples.splice(1, 1);
+    }
+    while (samples.length > 2 && samples[samples.length - 2].alongMm >= this.lengthMm) {
+      samples.splice(samples.length - 2, 1);
+    }
     const points: Millimetres[] = [];
     const pending = [samples.length - 1];
     for (let first = 0; pending.length > 0;) {
