@@ -21,7 +21,7 @@ class Deb(PackageTest):
 
     def test_its_files_are_whole_and_its_server_runs(self):
         self.execute("md5sum", "--check", "DEBIAN/md5sums", cwd=self.root)
-        self.assert_demo_runs(self.root / "usr/bin/wend", 1)
+        self.assert_demo_runs(self.root / "usr/bin/wend", 3)
 
     def test_its_libraries_need_no_other_packages_headers(self):
         (folder,) = self.root.glob("usr/lib/*/pkgconfig")

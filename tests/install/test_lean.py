@@ -21,7 +21,7 @@ class Lean(PackageTest):
         cls.wend = cls.folder / "build/server/wend"
 
     def test_the_demo_runs(self):
-        self.assert_demo_runs(self.wend, 1)
+        self.assert_demo_runs(self.wend, 3)
 
     def test_it_links_no_library_of_a_feature(self):
         self.assertNotRegex(self.execute("readelf", "-d", self.wend),

@@ -222,7 +222,7 @@ static void reply_misses(void *context, const struct http_request *request,
     } else if (view_routes->serves_players && !is_quick_to_survey(view_routes, radius_mm)) {
         http_reply_text(response, HTTP_UNAVAILABLE,
                         "the level is too large to search for near misses while it is served; use "
-                        "`wend check` or `wend edit`");
+                        "`wend check`");
     } else {
         http_reply_json(response, misses_at(view_routes, radius_mm));
     }
