@@ -14,6 +14,8 @@ Command = tuple[str, ...]
 RADIUS = 0.4
 # A first pass can be over in 1 ms, so one slow moment of the machine would decide its figure.
 TURNS = 5
+# A pass that takes this long is not repeated.
+LONG_PASS_US = 2e6
 # A process may grow by this much more than a bake: its code, the level and the working space.
 SLACK_BYTES = 4e6
 SLACK_SHARE = 0.25
@@ -77,9 +79,13 @@ class Bench:
 
     def first_passes(self, commands: list[Command]) -> dict[Command, Figures]:
         """Runs the commands in turn several times. Gives the median run of each that succeeds."""
-        turns = [[self.run(command) for command in commands] for _ in range(TURNS)]
-        return {command: sorted(filter(None, runs), key=mean_us)[TURNS // 2]
-                for command, runs in zip(commands, zip(*turns)) if all(runs)}
+        runs: dict[Command, list[Optional[Figures]]] = {command: [] for command in commands}
+        for _ in range(TURNS):
+            for command, taken in runs.items():
+                if not taken or (taken[0] and is_brief(taken[0])):
+                    taken.append(self.run(command))
+        return {command: sorted(filter(None, taken), key=mean_us)[len(taken) // 2]
+                for command, taken in runs.items() if all(taken)}
 
     def cache(self, level: Path) -> Path:
         """Each map has a cache of its own, since all the bakes together could overfill one."""
@@ -99,6 +105,10 @@ class Bench:
 
 def mean_us(run: Figures) -> float:
     return float(run["first_pass"]["mean_us"])
+
+
+def is_brief(run: Figures) -> bool:
+    return mean_us(run) * int(run["first_pass"]["count"]) < LONG_PASS_US
 
 
 def describe(command: Command) -> str:

@@ -1,6 +1,6 @@
 """The sections on grids where nothing moves: queries, threads and bakes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Optional, Sequence
@@ -34,6 +34,8 @@ class Entrant:
     bake: Figures
     paths: Figures
     tile: int = 0
+    # Detour's other settings for the mesh.
+    mesh: dict[str, object] = field(default_factory=dict)
 
 
 @dataclass
@@ -60,7 +62,8 @@ def detour_entrant(bench: Bench, level: Path, tile: int, weight: float = 1, **me
     settings |= {"cache": peer.mesh_file(bench.kept, level, settings), "weight": weight}
     if not (run := bench.measure("detour", "paths", level, **settings)):
         return None
-    return Entrant(bench.command("detour", "static", level, **settings), run, run["queries"], tile)
+    command = bench.command("detour", "static", level, **settings)
+    return Entrant(command, run, run["queries"], tile, mesh)
 
 
 def can_build(tile: int, first: Figures, last: Figures) -> bool:
@@ -71,12 +74,21 @@ def can_build(tile: int, first: Figures, last: Figures) -> bool:
                             and last["area"] * VOXELS_A_CELL ** 2 < SINGLE_TILE_VOXELS)
 
 
-def exact_detours(bench: Bench, level: Path) -> list[Entrant]:
-    """Detour with exact walls, in each tiling that reaches the most goals and may be quickest."""
+def try_tilings(bench: Bench, level: Path, **mesh: object) -> list[Entrant]:
     tried: list[Entrant] = []
     for tile in TILES:
         if not tried or can_build(tile, tried[0].bake, tried[-1].bake):
-            tried += filter(None, [detour_entrant(bench, level, tile)])
+            tried += filter(None, [detour_entrant(bench, level, tile, 1, **mesh)])
+    return tried
+
+
+def exact_detours(bench: Bench, level: Path) -> list[Entrant]:
+    """Detour with exact walls, in each tiling that reaches the most goals and may be quickest."""
+    tried = try_tilings(bench, level)
+    wend = wend_entrant(bench, level, RADIUS)
+    # Recast's watershed loses corridors that are one voxel wide, and its monotone regions do not.
+    if wend and all(one.paths["reached"] < wend.paths["reached"] for one in tried):
+        tried += try_tilings(bench, level, monotone=1)
     tried.sort(key=lambda one: (-one.paths["reached"], one.paths["mean_us"]))
     return [one for one in tried if one.paths["reached"] == tried[0].paths["reached"]
             and one.paths["mean_us"] <= CLOSE_RATIO * tried[0].paths["mean_us"]]
@@ -87,7 +99,7 @@ def hold_contest(bench: Bench, level: Path) -> Contest:
     loose_tile = 0 if not exact or exact[0].bake["nodes"] <= SINGLE_TILE_POLYGONS else 32
     groups: list[Sequence[Optional[Entrant]]] = [
         [wend_entrant(bench, level, RADIUS)], exact,
-        [detour_entrant(bench, level, one.tile, weight=1.5) for one in exact],
+        [detour_entrant(bench, level, one.tile, 1.5, **one.mesh) for one in exact],
         [detour_entrant(bench, level, loose_tile, radius=0, voxels=1, error=1.3)]]
     passes = bench.first_passes([one.command for group in groups for one in group if one])
     contest = Contest(level, [], [])
