@@ -119,7 +119,7 @@ static void look_around(void *context, size_t worker, size_t index)
     navmesh_cells_at(navmesh, place, &cells);
     for (size_t i = 0; i < cells.count; i++) {
         place.cell = cells.items[i];
-        cost_graph_sweep(costs, &sweep, place, NO_CELL);
+        cost_graph_sweep(costs, &sweep, place, NO_CELL, NULL);
         choose_among(builder, node, &sweep.nodes, navmesh->prices[place.cell]);
     }
     keep_cheapest(&builder->chosen[node]);

@@ -145,11 +145,15 @@ size_t cost_graph_memory_bytes(struct cost_graph *costs)
 }
 
 void cost_graph_sweep(const struct cost_graph *costs, struct sweep *sweep, struct place place,
-                      uint32_t towards_cell)
+                      uint32_t towards_cell, const struct ellipse *ellipse)
 {
     const struct corner_bake *bake = costs->bake;
-    struct sweep_request request = {place, towards_cell, bake->entrances.entries.count > 0,
-                                    .from_one_cell = true};
+    struct sweep_request request = {place,
+                                    towards_cell,
+                                    bake->entrances.entries.count > 0,
+                                    .from_one_cell = true,
+                                    .wants = ellipse ? ellipse_meets_cone : NULL,
+                                    .context = ellipse};
     sweep_run(sweep, &bake->navmesh, &costs->portals, request);
     sweep_add_cell_points(sweep, &bake->entrances, xz_of(place.at));
 }

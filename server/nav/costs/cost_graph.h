@@ -7,6 +7,7 @@
 #pragma once
 
 #include "nav/corners/corner_bake.h"
+#include "nav/corners/ellipse.h"
 #include "nav/costs/measure.h"
 
 struct cost_graph {
@@ -53,9 +54,10 @@ static inline bool cost_graph_is_tangent(const struct cost_graph *costs, uint32_
 }
 
 // Sweeps for the nodes that a place sees from within its own cell, across ground of that cell's
-// price. Dead ends that have no boundary and do not hold `towards_cell` are left out.
+// price. Dead ends that have no boundary and do not hold `towards_cell` are left out, and so is
+// much of what lies outside the ellipse, unless that is NULL.
 void cost_graph_sweep(const struct cost_graph *costs, struct sweep *sweep, struct place place,
-                      uint32_t towards_cell);
+                      uint32_t towards_cell, const struct ellipse *ellipse);
 
 // Only a short leg over costly ground gains much by leaving that ground before its end.
 static inline bool cost_graph_may_refract(const struct cost_graph *costs, int64_t length,

@@ -1,6 +1,12 @@
 #include "nav/costs/cost_router.h"
 
 enum {
+    // Ground is open if a corner sees this many others on average.
+    OPEN_VIEW = 40,
+    // The first try on open ground is for a route within this fraction of the straight line.
+    GUESS_DIVISOR = 16,
+    // Rounding adds less than this fraction to a route's cost.
+    ROUNDING_DIVISOR = 100,
     // A straight way within this fraction of the least that any way could cost is taken at once.
     DIRECT_SLACK_DIVISOR = 100,
     // Refining seldom takes more than this fraction off the cost of a straight way.
@@ -49,13 +55,25 @@ static void add_link_ends(const struct cost_graph *costs, const struct waypoint 
     }
 }
 
+// Finds the ground that a route within a limit can cover. Returns false if that rules out little.
+static bool find_ellipse(const struct cost_graph *costs, struct place place,
+                         struct route_limit limit, struct ellipse *ellipse)
+{
+    return limit.cost < INT64_MAX / COST_PLAIN / COST_PER_MM &&
+           ellipse_init(ellipse, &costs->bake->navmesh, xz_of(place.at), xz_of(limit.towards.at),
+                        limit.cost * COST_PLAIN / costs->least_price);
+}
+
 static void add_nodes_in_sight(struct cost_router *router, struct place place,
                                struct route_limit limit, terminal_array *terminals)
 {
     const struct cost_graph *costs = router->costs;
     const struct sweep *sweep = &router->router.sweep;
     int32_t price = costs->bake->navmesh.prices[place.cell];
-    cost_graph_sweep(costs, &router->router.sweep, place, limit.towards.cell);
+    struct ellipse ellipse;
+    bool is_thin = find_ellipse(costs, place, limit, &ellipse);
+    cost_graph_sweep(costs, &router->router.sweep, place, limit.towards.cell,
+                     is_thin ? &ellipse : NULL);
     for (size_t i = 0; i < sweep->nodes.count; i++) {
         uint32_t node = sweep->nodes.items[i];
         const struct corner *corner = &costs->graph.nodes.items[node].corner;
@@ -124,6 +142,34 @@ static int64_t find_in_graph(struct cost_router *router, const struct waypoint *
                                                                 : COST_INFINITE;
 }
 
+// On open ground each end sees many nodes, yet most routes are almost straight. So a first try
+// takes only the nodes that such a route could have. Any route through another costs more than the
+// guess, and a route that the first try finds is a limit for the second.
+static int64_t find_by_guess(struct cost_router *router, const struct waypoint *from,
+                             const struct waypoint *to, int64_t limit, waypoint_array *route)
+{
+    const struct corner_bake *bake = router->costs->bake;
+    if (bake->graph.mean_view < OPEN_VIEW || from->place.cell == NO_CELL ||
+        to->place.cell == NO_CELL) {
+        return find_in_graph(router, from, to, limit, route);
+    }
+    const int32_t *prices = bake->navmesh.prices;
+    int64_t guess =
+        cost_at_price(cost_between(waypoint_xz(from), waypoint_xz(to)),
+                      (int32_t)min_i64(prices[from->place.cell], prices[to->place.cell]));
+    guess += guess / GUESS_DIVISOR;
+    struct ellipse ellipse;
+    if (guess < limit && find_ellipse(router->costs, from->place,
+                                      (struct route_limit){to->place, guess}, &ellipse)) {
+        int64_t cost = find_in_graph(router, from, to, guess, route);
+        if (cost <= guess) {
+            return cost;
+        }
+        limit = min_i64(limit, cost + cost / ROUNDING_DIVISOR + COST_PER_MM);
+    }
+    return find_in_graph(router, from, to, limit, route);
+}
+
 // The graph's way may go up to a spacing out of its way to touch a node. So where the straight way
 // costs about the same, only refining both tells which is cheaper.
 int64_t cost_router_find(struct cost_router *router, const struct waypoint *from,
@@ -137,7 +183,7 @@ int64_t cost_router_find(struct cost_router *router, const struct waypoint *from
     int64_t limit = min_i64(direct.cost + slack, COST_INFINITE);
     int64_t cost = direct.cost <= least + least / DIRECT_SLACK_DIVISOR
                        ? COST_INFINITE
-                       : find_in_graph(router, from, to, limit, route);
+                       : find_by_guess(router, from, to, limit, route);
     if (cost < limit) {
         cost = refine_route(&router->refiner, router->view, route);
     }
