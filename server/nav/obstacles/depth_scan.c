@@ -36,15 +36,17 @@ static int64_t depth_of(struct point2 offset)
     return max_i64(abs(offset.x), abs(offset.z));
 }
 
-// Sectors are numbered anticlockwise, and side 0 faces +X.
-static int sector_of(struct point2 offset)
+// Sectors are numbered anticlockwise, and side 0 faces +X. This has no branch, since none could be
+// predicted.
+static inline int sector_of(struct point2 offset)
 {
-    bool faces_z = abs(offset.z) > abs(offset.x);
-    int64_t ahead = faces_z ? -offset.z : offset.x;
-    int64_t aside = faces_z ? -offset.x : -offset.z;
+    int32_t faces_z = abs(offset.z) > abs(offset.x);
+    int32_t swap = -faces_z & (offset.x ^ -offset.z);
+    int64_t ahead = offset.x ^ swap;
+    int64_t aside = (int64_t)(-offset.z ^ swap) * (1 - 2 * faces_z);
     int side = faces_z + 2 * (ahead < 0);
-    int64_t share = ahead == 0 ? 0 : (ahead + aside) * (SIDE_SECTORS / 2) / ahead;
-    return (side * SIDE_SECTORS + (int)share) % ALL_SECTORS;
+    int64_t share = (ahead + aside) * (SIDE_SECTORS / 2) / (ahead + (ahead == 0));
+    return (side * SIDE_SECTORS + (int)share) & (ALL_SECTORS - 1);
 }
 
 static struct sector_run run_of(const struct heading_range *headings)
@@ -66,7 +68,7 @@ static uint64_t low_bits(int count)
 
 // Returns the part of a run that is on one side. The run is all the sectors, or at most three
 // sides.
-static uint64_t sectors_on(struct sector_run run, int side)
+static inline uint64_t sectors_on(struct sector_run run, int side)
 {
     int first =
         ((run.first - (side + 1) * SIDE_SECTORS) & (ALL_SECTORS - 1)) + SIDE_SECTORS - ALL_SECTORS;
@@ -249,45 +251,91 @@ bool depth_scan_is_opaque(struct depth_scan *scan, struct world_view *view,
     return heights->low_y <= scan->origin.y && scan->origin.y <= heights->high_y;
 }
 
-static void add_tangent(struct depth_scan *scan, const struct band *band,
-                        struct scan_tangent tangent, int sector, int64_t depth_mm)
+// Lists a tangent if it is in the band. Returns its sector.
+static inline int add_tangent(struct depth_scan *scan, const struct band *band,
+                              const struct obstacle_piece *piece, uint32_t index)
 {
-    bool is_in_band = (depth_mm > band->near_mm) & (depth_mm <= band->far_mm) &
-                      (sector / SIDE_SECTORS == band->side) &
-                      (band->sectors >> sector % SIDE_SECTORS & 1);
-    ARRAY_PUSH(scan->tangents, tangent);
-    scan->tangents.count -= !is_in_band;
+    struct point2 offset = point2_sub(piece->points[index], xz_of(scan->origin));
+    int64_t depth_mm = depth_of(offset);
+    int sector = sector_of(offset);
+    uint64_t is_in_band = (uint64_t)((depth_mm > band->near_mm) & (depth_mm <= band->far_mm) &
+                                     (sector / SIDE_SECTORS == band->side)) &
+                          band->sectors >> sector % SIDE_SECTORS;
+    ARRAY_PUSH(scan->tangents, (struct scan_tangent){piece, index});
+    scan->tangents.count -= 1 - is_in_band;
+    return sector;
 }
 
-// Lists the piece's tangents that are in the band, and casts its shadow. The edges that face the
-// origin run from the left tangent to the right one.
+// Both ends of an edge that is in line with the origin are tangents. This lists those that do not
+// also end an edge that faces the origin.
+static void add_edges_in_line(struct depth_scan *scan, const struct band *band,
+                              const struct obstacle_piece *piece)
+{
+    struct point2 origin = xz_of(scan->origin);
+    int64_t before = turn(origin, piece->points[piece->count - 1], piece->points[0]);
+    for (uint32_t i = 0; i < piece->count; i++) {
+        int64_t after = turn(origin, piece->points[i], piece_point(piece, i + 1));
+        if (min_i64(before, after) == 0) {
+            add_tangent(scan, band, piece, i);
+        }
+        before = after;
+    }
+}
+
+// The edges of a piece that face the origin run from the point `left` to the point `right`. The two
+// are equal if no edge does.
+struct silhouette {
+    uint32_t left;
+    uint32_t right;
+    bool has_edge_in_line;
+};
+
+static inline struct silhouette silhouette_of(const struct obstacle_piece *piece,
+                                              struct point2 origin)
+{
+    struct silhouette silhouette = {0};
+    uint32_t index = piece->count - 1;
+    struct point2 at = point2_sub(piece->points[index], origin);
+    // These two have all their bits set for an edge that faces the origin.
+    uint32_t before = -(uint32_t)(cross(point2_sub(piece->points[index - 1], origin), at) < 0);
+    for (uint32_t next = 0; next < piece->count; index = next++) {
+        struct point2 onward = point2_sub(piece->points[next], origin);
+        uint32_t after = -(uint32_t)(cross(at, onward) < 0);
+        silhouette.left |= index & after & ~before;
+        silhouette.right |= index & before & ~after;
+        silhouette.has_edge_in_line |= cross(at, onward) == 0;
+        before = after;
+        at = onward;
+    }
+    return silhouette;
+}
+
+// Lists the piece's tangents that are in the band, and casts its shadow.
 static void add_piece(struct depth_scan *scan, struct world_view *view, const struct band *band,
                       const struct obstacle_piece *piece)
 {
-    struct point2 origin = xz_of(scan->origin);
-    struct point2 at = point2_sub(piece->points[0], origin);
-    int before = sign_of(cross(point2_sub(piece->points[piece->count - 1], origin), at));
-    int right = 0;
-    int left = 0;
-    int64_t shadow_mm = 0;
-    for (uint32_t i = 0; i < piece->count; i++) {
-        struct point2 next = point2_sub(piece_point(piece, i + 1), origin);
-        int after = sign_of(cross(at, next));
-        if (before * after <= 0) {
-            int sector = sector_of(at);
-            add_tangent(scan, band, (struct scan_tangent){piece, i}, sector, depth_of(at));
-            left = after < 0 ? sector : left;
-            right = before < 0 ? sector : right;
-            shadow_mm = max_i64(shadow_mm, (before | after) < 0 ? depth_of(at) : 0);
-        }
-        before = after;
-        at = next;
+    struct silhouette silhouette = silhouette_of(piece, xz_of(scan->origin));
+    if (silhouette.has_edge_in_line) {
+        add_edges_in_line(scan, band, piece);
     }
+    if (silhouette.left == silhouette.right) {
+        return;
+    }
+    int right = add_tangent(scan, band, piece, silhouette.right);
+    int left = add_tangent(scan, band, piece, silhouette.left);
+    int64_t shadow_mm = max_i64(depth_scan_depth_mm(scan, piece->points[silhouette.right]),
+                                depth_scan_depth_mm(scan, piece->points[silhouette.left]));
     struct sector_run run = {right + 1, ((left - right) & (ALL_SECTORS - 1)) - 1};
     uint64_t sectors = sectors_on(run, band->side) & band->sectors;
-    if (sectors != 0 && depth_scan_is_opaque(scan, view, piece)) {
-        ARRAY_PUSH(scan->sides[band->side].shadows, (struct scan_shadow){sectors, shadow_mm});
-    } else if (sectors != 0 && !view->terrain->is_flat) {
+    // On flat ground the test for opacity costs less than a branch that cannot be predicted.
+    if (!view->terrain->is_flat && sectors == 0) {
+        return;
+    }
+    if (depth_scan_is_opaque(scan, view, piece)) {
+        struct scan_side *side = &scan->sides[band->side];
+        ARRAY_PUSH(side->shadows, (struct scan_shadow){sectors, shadow_mm});
+        side->shadows.count -= sectors == 0;
+    } else if (!view->terrain->is_flat) {
         scan->has_seen_through = true;
     }
 }

@@ -6,6 +6,7 @@
 enum {
     TILE_SHIFT = 13,
     WORD_BITS = 64,
+    THIN_MM = 2500,
     PIECE_TILE_LIMIT = 256,
 };
 
@@ -13,7 +14,7 @@ enum {
 __extension__ typedef unsigned __int128 row_bits;
 _Static_assert((int)PIECE_HASH_SIDE_LIMIT == 2 * WORD_BITS, "The longest row must fill row_bits");
 
-// The region that a gather looks in. Only a segment has a line.
+// The region that a gather looks in. It has a line only if testing against that pays.
 struct gather_region {
     struct bounds bounds;
     struct box_line line;
@@ -152,13 +153,19 @@ static inline void gather_bucket(const hash_bucket *bucket, struct gather_region
     ARRAY_RESERVE(*pieces, count + bucket->count);
     const struct obstacle_piece **items = pieces->items;
     const struct hash_entry *entries = bucket->items;
-    for (size_t i = 0, end = figure->has_line ? bucket->count : 0; i < end; i++) {
-        items[count] = entries[i].piece;
-        count += box_meets(figure->bounds, &figure->line, entries[i].bounds);
-    }
-    for (size_t i = 0, end = figure->has_line ? 0 : bucket->count; i < end; i++) {
-        items[count] = entries[i].piece;
-        count += box_meets(figure->bounds, NULL, entries[i].bounds);
+    const struct bounds bounds = figure->bounds;
+    const struct box_line line = figure->line;
+    size_t end = bucket->count;
+    if (figure->has_line) {
+        for (size_t i = 0; i < end; i++) {
+            items[count] = entries[i].piece;
+            count += box_meets(bounds, &line, entries[i].bounds);
+        }
+    } else {
+        for (size_t i = 0; i < end; i++) {
+            items[count] = entries[i].piece;
+            count += box_meets(bounds, NULL, entries[i].bounds);
+        }
     }
     pieces->count = count;
     figure->entry_count += bucket->count;
@@ -215,6 +222,12 @@ bool piece_hash_may_meet(const struct piece_hash *hash, struct bounds bounds)
     return false;
 }
 
+// If the bounds of a segment are thin, few pieces meet them and miss its line.
+static bool is_thin(struct bounds bounds)
+{
+    return min_i64(bounds.max.x - bounds.min.x, bounds.max.z - bounds.min.z) < THIN_MM;
+}
+
 size_t piece_hash_gather(const struct piece_hash *hash, const struct point2 *points, size_t count,
                          piece_list *pieces)
 {
@@ -222,11 +235,13 @@ size_t piece_hash_gather(const struct piece_hash *hash, const struct point2 *poi
         return 0;
     }
     struct bounds bounds = bounds_of_points(points, count);
-    struct gather_region figure = {.bounds = bounds, .has_line = count == 2};
+    struct gather_region figure = {.bounds = bounds, .has_line = count == 2 && !is_thin(bounds)};
     if (figure.has_line) {
         figure.line = box_line_of(points[0], point2_sub(points[1], points[0]));
     }
-    gather_bucket(&hash->large, &figure, pieces);
+    if (hash->large.count > 0) {
+        gather_bucket(&hash->large, &figure, pieces);
+    }
     int64_t first = tile_of(bounds.min.z);
     int64_t last = tile_of(bounds.max.z);
     // Computing each row's span is not worth it for a small region, or for one that wraps round the
