@@ -41,6 +41,7 @@ static void grow_main_tree(struct graph_tree *tree, const struct graph *graph)
 // The sectors are equal parts of the outline of a rectangle, which is `size` large.
 static size_t sector_of(struct point2 offset, struct point2 size, size_t count)
 {
+    assert(count >= 4);
     int128 x = (int128)offset.x * max_i64(1, size.z);
     int128 z = (int128)offset.z * max_i64(1, size.x);
     size_t side = 0;
