@@ -16,6 +16,7 @@ nav_sources = files(
   'corners/astar.c',
   'corners/cache.c',
   'corners/corner_bake.c',
+  'corners/districts.c',
   'corners/ellipse.c',
   'corners/graph.c',
   'corners/horizons.c',

@@ -31,7 +31,9 @@ bool file_mapping_init(struct file_mapping *mapping, const char *path);
 void file_mapping_finish(struct file_mapping *mapping);
 
 // Starts to load some bytes into the processor's cache. They may run past the end of the table.
-static inline void large_array_prefetch(const void *start, size_t bytes)
+// gcc drops a call to a function that only prefetches, unless that is always inlined.
+__attribute__((always_inline)) static inline void large_array_prefetch(const void *start,
+                                                                       size_t bytes)
 {
     for (size_t i = 0; i < bytes; i += CACHE_LINE_BYTES) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be formed past the end.

@@ -37,6 +37,10 @@ static inline int sign_of(int64_t value)
 static inline int64_t fixed_sqrt(int64_t value)
 {
     uint64_t root = (uint64_t)(int64_t)sqrt((double)value);
+    // Below this, a double holds the value exactly, and its root never rounds up to a whole number.
+    if (value < INT64_C(1) << 52) {
+        return (int64_t)root;
+    }
     while (root * root > (uint64_t)value) {
         root--;
     }

@@ -104,11 +104,12 @@ static void for_each_cave(void (*check)(struct corner_bake *bake, uint64_t seed)
     }
 }
 
-static size_t count_short(const struct wedges *wedges, int32_t trip_mm)
+// Counts the wedges that a trip to a district may read.
+static size_t count_towards(const struct wedges *wedges, uint32_t district)
 {
     size_t count = 0;
-    for (size_t i = 0; i < wedges->items.count; i++) {
-        count += wedges->items.items[i].trip_class < wedge_trip_class(trip_mm);
+    for (size_t i = 0; i < wedges->items.count; i += WEDGES_PER_WORD) {
+        count += (size_t)__builtin_popcountll(wedges_row(wedges, district)[i / WEDGES_PER_WORD]);
     }
     return count;
 }
@@ -124,14 +125,16 @@ static size_t count_nooks(const struct wedges *wedges)
 
 static void check_all_wedges(struct corner_bake *bake, uint64_t seed)
 {
-    assert_true(count_short(&bake->wedges, SIDE * 1000 / 3) > bake->wedges.items.count / 10);
+    assert_int_equal(count_towards(&bake->wedges, ANY_DISTRICT), bake->wedges.items.count);
+    assert_in_range(count_towards(&bake->wedges, 0), 1, bake->wedges.items.count * 3 / 4);
     assert_true(count_nooks(&bake->wedges) > 0);
     assert_int_equal(compare_with_sweeps(bake, seed), TRIPS);
 }
 
 static size_t wedges_bytes(const struct wedges *wedges)
 {
-    return BYTES_OF(wedges->first) + BYTES_OF(wedges->items) + BYTES_OF(wedges->points);
+    return BYTES_OF(wedges->first) + BYTES_OF(wedges->items) + BYTES_OF(wedges->points) +
+           BYTES_OF(wedges->districts) + BYTES_OF(wedges->horizons);
 }
 
 static void rebuild_wedges(struct corner_bake *bake, size_t byte_limit)

@@ -4,7 +4,7 @@
 #include "nav/navmesh/runs.h"
 
 // This must change with the layout of any part, or with how the floors or any part are computed.
-static const char FORMAT[] = "corner bake 3";
+static const char FORMAT[] = "corner bake 30";
 
 static void add_model(struct cache_key *key, const struct world_model *model)
 {
@@ -140,5 +140,7 @@ void corner_cache_code(struct cache_stream *stream, void *subject)
                               &bake->landmarks);
     CACHE_ARRAY(stream, bake->wedges.first);
     CACHE_ARRAY(stream, bake->wedges.items);
+    CACHE_ARRAY(stream, bake->wedges.districts);
+    CACHE_ARRAY(stream, bake->wedges.horizons);
     CACHE_ARRAY(stream, bake->wedges.points);
 }

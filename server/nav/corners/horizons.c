@@ -1,135 +1,101 @@
 #include "nav/corners/horizons.h"
 
-// A slot stands for the paths that leave a corner by the edges from `first` up to `end`, which are
-// all on one side.
-struct horizon_slot {
-    size_t index;
-    uint32_t node;
-    struct edge_run edges;
+// A way to a hub, and the side on which the solid lies as it arrives.
+struct arrival {
+    uint32_t hub;
+    enum side solid;
 };
 
-// A slot whose horizon waits for those of two others.
-struct horizon_task {
-    struct horizon_slot slot;
-    struct bounds shadow;
-};
-
-struct closing {
-    struct horizons *horizons;
-    bool *begun;
-    ARRAY(struct horizon_task) tasks;
-};
-
-static size_t slot_count(const struct graph *graph)
+void horizons_init(struct horizons *horizons, const struct graph *graph,
+                   const struct labels *labels)
 {
-    return graph->edges.count + 2 * graph->node_count;
-}
-
-static struct horizon_slot slot_of(uint32_t node, enum side solid, struct edge_run edges)
-{
-    return (struct horizon_slot){edges.end + 2 * (size_t)node + (solid == SIDE_LEFT), node, edges};
-}
-
-static struct horizon_slot find_slot(const struct graph *graph, struct approach approach)
-{
-    return slot_of(approach.node, approach.solid,
-                   graph_taut_edges(graph, approach.node, approach.heading, approach.solid));
-}
-
-void horizons_init(struct horizons *horizons, const struct graph *graph)
-{
-    horizons->graph = graph;
-    horizons->bounds = memory_alloc(slot_count(graph), sizeof *horizons->bounds);
-    for (uint32_t node = 0; node < graph->corner_count; node++) {
-        struct point2 at = graph->nodes.items[node].corner.at;
-        struct edge_run all = graph_side_edges(graph, node, SIDE_NONE);
-        size_t first = slot_of(node, SIDE_RIGHT, (struct edge_run){all.first, all.first}).index;
-        for (size_t i = first; i <= slot_of(node, SIDE_LEFT, all).index; i++) {
-            horizons->bounds[i] = bounds_of(at, at);
-        }
-    }
+    *horizons = (struct horizons){
+        graph,
+        labels,
+        memory_alloc(graph->node_count + 1, sizeof *horizons->by_hub),
+        memory_alloc(labels->onward.count + 1, sizeof *horizons->by_entry),
+    };
 }
 
 void horizons_finish(struct horizons *horizons)
 {
-    free(horizons->bounds);
+    free(horizons->by_hub);
+    free(horizons->by_entry);
 }
 
-void horizons_add_shadow(struct horizons *horizons, struct approach approach, struct bounds shadow)
+// Rounded costs can make a path that changes sides the cheapest, but only at a very sharp corner.
+// An acute one therefore has no sides here, like a link's node.
+static bool has_sides(const struct graph *graph, uint32_t node)
 {
-    struct bounds *bounds = &horizons->bounds[find_slot(horizons->graph, approach).index];
-    *bounds = bounds_union(*bounds, shadow);
+    const struct corner *corner = &graph->nodes.items[node].corner;
+    return node < graph->corner_count &&
+           dot(point2_sub(corner->before, corner->at), point2_sub(corner->after, corner->at)) <= 0;
 }
 
-// Starts on a slot, or returns false if it was started before. A slot's horizon is open until the
-// slot is done, so every slot on a loop keeps an open horizon.
-static bool begin(struct closing *closing, struct horizon_slot slot)
+static uint32_t *districts_at(const struct horizons *horizons, uint32_t hub, enum side solid)
 {
-    if (closing->begun[slot.index]) {
-        return false;
+    return &horizons->by_hub[hub][solid == SIDE_LEFT && has_sides(horizons->graph, hub)];
+}
+
+static uint32_t districts_beyond(const struct horizons *horizons, struct arrival arrival)
+{
+    return *districts_at(horizons, arrival.hub, (enum side) - arrival.solid);
+}
+
+void horizons_add(struct horizons *horizons, struct approach approach, uint8_t district)
+{
+    struct label_range range = labels_select(horizons->labels, horizons->graph, approach);
+    *districts_at(horizons, approach.node, approach.solid) |= UINT32_C(1) << district;
+    if (range.end > range.first) {
+        horizons->by_entry[range.end - 1] |= UINT32_C(1) << district;
     }
-    closing->begun[slot.index] = true;
-    struct bounds *bounds = &closing->horizons->bounds[slot.index];
-    ARRAY_PUSH(closing->tasks, (struct horizon_task){slot, *bounds});
-    *bounds = HORIZON_OPEN;
-    return true;
 }
 
-// A slot's horizon is that of the slot with one edge fewer, joined with that of the paths that
-// follow its last edge.
-static void work_on_last(struct closing *closing)
+// `path` is working space.
+static struct arrival arrival_of(const struct horizons *horizons, uint32_t node, uint32_t entry,
+                                 index_array *path)
 {
-    const struct graph *graph = closing->horizons->graph;
-    struct bounds *bounds = closing->horizons->bounds;
-    struct horizon_task task = ARRAY_LAST(closing->tasks);
-    struct horizon_slot slot = task.slot;
-    struct bounds horizon = task.shadow;
-    if (slot.edges.end > slot.edges.first) {
-        struct horizon_slot fewer = {
-            slot.index - 1, slot.node, {slot.edges.first, slot.edges.end - 1}};
-        if (begin(closing, fewer)) {
-            return;
-        }
-        uint32_t to = graph_edge_end(graph, fewer.edges.end);
-        struct bounds beyond = HORIZON_OPEN;
-        if (to < graph->corner_count && !horizon_is_open(bounds[fewer.index])) {
-            const struct corner *corner = &graph->nodes.items[to].corner;
-            struct point2 heading = point2_sub(corner->at, graph->nodes.items[slot.node].corner.at);
-            struct horizon_slot next =
-                find_slot(graph, (struct approach){to, heading, corner_side(corner, heading)});
-            if (begin(closing, next)) {
-                return;
-            }
-            beyond = bounds[next.index];
-        }
-        horizon = bounds_union(horizon, bounds_union(bounds[fewer.index], beyond));
-    }
-    bounds[slot.index] = horizon;
-    closing->tasks.count--;
+    const struct graph_node *nodes = horizons->graph->nodes.items;
+    path->count = 0;
+    ARRAY_PUSH(*path, node);
+    labels_read_path(horizons->labels, node, entry, path);
+    const struct corner *corner = &nodes[ARRAY_LAST(*path)].corner;
+    struct point2 heading = point2_sub(corner->at, nodes[path->items[path->count - 2]].corner.at);
+    return (struct arrival){ARRAY_LAST(*path), corner_side(corner, heading)};
 }
 
 void horizons_close(struct horizons *horizons)
 {
-    const struct graph *graph = horizons->graph;
-    struct closing closing = {horizons, memory_alloc(slot_count(graph), sizeof(bool)), {0}};
-    for (uint32_t node = 0; node < graph->corner_count; node++) {
-        begin(&closing, slot_of(node, SIDE_RIGHT, graph_side_edges(graph, node, SIDE_RIGHT)));
-        while (closing.tasks.count > 0) {
-            work_on_last(&closing);
-        }
-        begin(&closing, slot_of(node, SIDE_LEFT, graph_side_edges(graph, node, SIDE_LEFT)));
-        while (closing.tasks.count > 0) {
-            work_on_last(&closing);
+    const struct labels *labels = horizons->labels;
+    uint32_t *by_entry = horizons->by_entry;
+    int8_t *sides = memory_alloc(labels->onward.count + 1, sizeof *sides);
+    index_array path = {0};
+    for (uint32_t run = 0; run < 2 * horizons->graph->node_count; run++) {
+        struct label_range range = labels_side(labels, run / 2, run % 2 ? SIDE_LEFT : SIDE_RIGHT);
+        uint32_t districts = 0;
+        for (uint32_t entry = range.end; entry-- > range.first;) {
+            struct arrival arrival = arrival_of(horizons, run / 2, entry, &path);
+            districts |= by_entry[entry];
+            *districts_at(horizons, arrival.hub, arrival.solid) |= districts;
+            sides[entry] = (int8_t)arrival.solid;
         }
     }
-    ARRAY_FREE(closing.tasks);
-    free(closing.begun);
+    for (uint32_t run = 0; run < 2 * horizons->graph->node_count; run++) {
+        struct label_range range = labels_side(labels, run / 2, run % 2 ? SIDE_LEFT : SIDE_RIGHT);
+        uint32_t districts = 0;
+        for (uint32_t entry = range.first; entry < range.end; entry++) {
+            struct arrival arrival = {labels_hub(labels, entry), (enum side)sides[entry]};
+            districts |= districts_beyond(horizons, arrival);
+            by_entry[entry] = districts;
+        }
+    }
+    ARRAY_FREE(path);
+    free(sides);
 }
 
-struct bounds horizons_find(const struct horizons *horizons, struct approach approach)
+uint32_t horizons_find(const struct horizons *horizons, struct approach approach,
+                       struct label_range range)
 {
-    if (approach.solid == SIDE_NONE) {
-        return HORIZON_OPEN;
-    }
-    return horizons->bounds[find_slot(horizons->graph, approach).index];
+    return districts_beyond(horizons, (struct arrival){approach.node, approach.solid}) |
+           (range.end > range.first ? horizons->by_entry[range.end - 1] : 0);
 }

@@ -1,37 +1,35 @@
-// A horizon is a rectangle that holds every point where a shortest path can end once it has reached
-// a corner.
+// The horizon of an approach to a corner is a set of districts, which holds every cell where a
+// shortest path can end after that approach.
 //
-// The path has to bend round the corner. It then either ends in the corner's shadow, which is the
-// ground that the corner hid from it, or goes on by a taut edge, which is one that bends towards
-// the solid. Most corners are steps and nooks in a wall, where both soon come to an end. A long
-// trip can leave all those corners out.
+// Such a path has a hub that both its ends reach through the labels. It passes that hub with the
+// solid on one side, so the way from its other end arrives there with the solid on the other side.
+// The districts from which ways arrive are noted for each side of each hub. A horizon is then the
+// union of those for the hubs that the approach can go on to, the corner itself included.
 #pragma once
 
 #include "nav/corners/labels.h"
 
-// The horizon of a way that can go on round an island, or that comes to a link.
-#define HORIZON_OPEN ((struct bounds){{INT32_MIN, INT32_MIN}, {INT32_MAX, INT32_MAX}})
-
-// A corner has a slot for each side and each number of edges that are taut on that side.
+// Each set has a bit for each district.
 struct horizons {
     const struct graph *graph;
-    // The horizon of each slot. It may be too large, but is never too small.
-    struct bounds *bounds;
+    const struct labels *labels;
+    // For each node and side, the districts from which ways arrive there.
+    uint32_t (*by_hub)[2];
+    // For each entry, the districts of the approaches whose range ends with it. Once the horizons
+    // are closed, it is the horizon of that range.
+    uint32_t *by_entry;
 };
 
-void horizons_init(struct horizons *horizons, const struct graph *graph);
+void horizons_init(struct horizons *horizons, const struct graph *graph,
+                   const struct labels *labels);
 void horizons_finish(struct horizons *horizons);
 
-// Adds ground that the corner hides from this approach. It also counts for every approach that has
-// more taut edges.
-void horizons_add_shadow(struct horizons *horizons, struct approach approach, struct bounds shadow);
+// Notes that a path can make this approach from a district. Threads may do so for different nodes.
+void horizons_add(struct horizons *horizons, struct approach approach, uint8_t district);
 
-// Spreads the horizons along the graph's edges. Call this after all shadows have been added.
+// Call this after all approaches have been added.
 void horizons_close(struct horizons *horizons);
 
-struct bounds horizons_find(const struct horizons *horizons, struct approach approach);
-
-static inline bool horizon_is_open(struct bounds horizon)
-{
-    return horizon.max.x == INT32_MAX;
-}
+// `range` is the approach's own.
+uint32_t horizons_find(const struct horizons *horizons, struct approach approach,
+                       struct label_range range);

@@ -1,5 +1,10 @@
 #include "nav/corners/label_packing.h"
 
+enum {
+    // A query numbers its terminals in the same bits, and may meet some nodes twice.
+    LEAST_HUB_MASK = 0xFFF
+};
+
 // A path from a node to the first better hub on it.
 struct shortcut {
     // The first edge, among the node's own.
@@ -46,7 +51,8 @@ static void allocate(struct labels *labels, const struct label_drafts *drafts)
         total += draft->count;
         labels->nodes.items[node + 1].first_entry = total;
     }
-    uint32_t hub_bits = bits_for(drafts->node_count > 0 ? drafts->node_count - 1 : 0);
+    uint32_t hub_bits =
+        bits_for((drafts->node_count > 0 ? drafts->node_count - 1 : 0) | LEAST_HUB_MASK);
     uint32_t cost_bits = bits_for(cost_union);
     labels->format = (struct label_format){
         .entry_bytes = (hub_bits + cost_bits + 7) / 8,

@@ -45,7 +45,7 @@ struct label_range labels_select(const struct labels *labels, const struct graph
     bool is_left = approach.solid == SIDE_LEFT;
     uint32_t fan = is_left ? label->split_fan : label->first_fan;
     uint32_t end_fan = is_left ? label[1].first_fan : label->split_fan;
-    uint32_t first = fan > 0 ? fans[fan - 1].end : 0;
+    uint32_t first = labels_side(labels, approach.node, approach.solid).first;
     struct label_range range = {first, first};
     for (; fan < end_fan; fan++) {
         struct point2 next = nodes[first_step(labels, fans[fan].shortcut)].corner.at;

@@ -104,7 +104,19 @@ static inline struct label_range labels_all(const struct labels *labels, uint32_
     return (struct label_range){label->first_entry, label[1].first_entry};
 }
 
-static inline void labels_prefetch(const struct labels *labels, struct label_range range)
+// The entries whose first edge leaves with the solid on this side. A link's node has them all on
+// the right.
+static inline struct label_range labels_side(const struct labels *labels, uint32_t node,
+                                             enum side solid)
+{
+    const struct label_node *label = &labels->nodes.items[node];
+    uint32_t split = label->split_fan > 0 ? labels->fans.items[label->split_fan - 1].end : 0;
+    return solid == SIDE_LEFT ? (struct label_range){split, label[1].first_entry}
+                              : (struct label_range){label->first_entry, split};
+}
+
+__attribute__((always_inline)) static inline void labels_prefetch(const struct labels *labels,
+                                                                  struct label_range range)
 {
     large_array_prefetch(labels_entry(labels, range.first), 2 * (size_t)CACHE_LINE_BYTES);
 }

@@ -1,22 +1,29 @@
 #include "nav/corners/lookup.h"
 
 // A word of the hub table holds, from the top, an epoch, a cost and the goal terminal that gives
-// it. Epochs count down, so the lower word is always the better one and the table needs no
-// clearing. The four costs that make up a route are each below LABEL_COST_LIMIT, so their sum fits.
+// it. The last two lie where an entry has its cost and its hub. Epochs count down, so the lower
+// word is always the better one and the table needs no clearing. The four costs that make up a
+// route are each below LABEL_COST_LIMIT, so their sum fits.
 enum {
-    TERMINAL_BITS = 21,
-    EPOCH_SHIFT = TERMINAL_BITS + 32,
+    EPOCH_SHIFT = 53,
     FIRST_EPOCH = (1 << (64 - EPOCH_SHIFT)) - 2,
 };
+
+_Static_assert(LABEL_NODE_BITS + 32 <= EPOCH_SHIFT, "a cost must not reach the epoch");
 
 static uint64_t lower(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-static uint64_t shifted(int64_t cost)
+static uint64_t shifted(const struct label_format *format, int64_t cost)
 {
-    return (uint64_t)cost << TERMINAL_BITS;
+    return (uint64_t)cost << format->hub_bits;
+}
+
+static int64_t cost_in(const struct label_format *format, uint64_t word)
+{
+    return (uint32_t)(word >> format->hub_bits);
 }
 
 static void begin_epoch(struct router *router)
@@ -30,27 +37,26 @@ static void begin_epoch(struct router *router)
     router->epoch--;
 }
 
-static uint64_t shifted_cost(const struct label_format *format, uint64_t entry)
-{
-    return (entry & format->cost_mask) << (TERMINAL_BITS - format->hub_bits);
-}
-
 void lookup_scatter(struct router *router)
 {
     const struct labels *labels = router->routing.labels;
     struct label_format format = labels->format;
     uint64_t *table = router->hub_table;
     begin_epoch(router);
-    for (size_t i = 0; i < router->goals.count; i++) {
-        const struct terminal *goal = &router->goals.items[i];
-        uint64_t base = router->epoch << EPOCH_SHIFT | shifted(goal->cost) | i;
+    // These are copied, since the compiler must assume that writing to the table changes them.
+    terminal_array goals = router->goals;
+    const uint8_t *entries = labels->entries.items;
+    uint64_t epoch = router->epoch << EPOCH_SHIFT;
+    for (size_t i = 0; i < goals.count; i++) {
+        const struct terminal *goal = &goals.items[i];
+        uint64_t base = epoch | shifted(&format, goal->cost) | i;
         table[goal->node] = lower(table[goal->node], base);
-        const uint8_t *end = labels_entry(labels, goal->range.end);
-        for (const uint8_t *at = labels_entry(labels, goal->range.first); at < end;
+        const uint8_t *end = entries + (size_t)goal->range.end * format.entry_bytes;
+        for (const uint8_t *at = entries + (size_t)goal->range.first * format.entry_bytes; at < end;
              at += format.entry_bytes) {
             uint64_t entry = labels_word(at);
             uint64_t *word = &table[entry & format.hub_mask];
-            *word = lower(*word, base + shifted_cost(&format, entry));
+            *word = lower(*word, base + (entry & format.cost_mask));
         }
     }
 }
@@ -59,7 +65,7 @@ static uint64_t word_through(const struct router *router, const struct label_for
                              const uint8_t *at)
 {
     uint64_t entry = labels_word(at);
-    return router->hub_table[entry & format->hub_mask] + shifted_cost(format, entry);
+    return router->hub_table[entry & format->hub_mask] + (entry & format->cost_mask);
 }
 
 static inline uint64_t best_word(const struct router *router, uint32_t node,
@@ -79,7 +85,7 @@ static inline uint64_t best_word(const struct router *router, uint32_t node,
 int64_t lookup_cost(const struct router *router, uint32_t node)
 {
     uint64_t word = best_word(router, node, labels_all(router->routing.labels, node));
-    return word >> EPOCH_SHIFT == router->epoch ? (int64_t)(uint32_t)(word >> TERMINAL_BITS)
+    return word >> EPOCH_SHIFT == router->epoch ? cost_in(&router->routing.labels->format, word)
                                                 : COST_INFINITE;
 }
 
@@ -154,22 +160,21 @@ static void add_waypoints(struct router *router, const struct terminal *start,
 
 const struct terminal *lookup_route(struct router *router, waypoint_array *route)
 {
+    const struct label_format *format = &router->routing.labels->format;
     const struct terminal *start = NULL;
     uint64_t best = (router->epoch + 1) << EPOCH_SHIFT;
     for (size_t i = 0; i < router->starts.count; i++) {
         const struct terminal *terminal = &router->starts.items[i];
         uint64_t word =
-            shifted(terminal->cost) + best_word(router, terminal->node, terminal->range);
-        if (word < best) {
-            best = word;
-            start = terminal;
-        }
+            shifted(format, terminal->cost) + best_word(router, terminal->node, terminal->range);
+        start = word < best ? terminal : start;
+        best = lower(best, word);
     }
     if (!start) {
         return NULL;
     }
-    const struct terminal *goal = &router->goals.items[best & ((1U << TERMINAL_BITS) - 1)];
-    router->cost = (uint32_t)(best >> TERMINAL_BITS);
-    add_waypoints(router, start, goal, best - shifted(start->cost), route);
+    const struct terminal *goal = &router->goals.items[best & format->hub_mask];
+    router->cost = cost_in(format, best);
+    add_waypoints(router, start, goal, best - shifted(format, start->cost), route);
     return goal;
 }

@@ -73,13 +73,17 @@ static void add_wedges(struct router *router, struct point2 point, terminal_arra
     const struct labels *labels = &router->bake->labels;
     size_t count = router->wedges.count;
     ARRAY_RESERVE(*terminals, terminals->count + count);
+    struct terminal *added = terminals->items + terminals->count;
+    const struct wedge *items = wedges->items.items;
+    const struct point2 *points = wedges->points.items;
+    const uint32_t *found = router->wedges.items;
     for (size_t i = 0; i < count; i++) {
-        const struct wedge *wedge = &wedges->items.items[router->wedges.items[i]];
+        const struct wedge *wedge = &items[found[i]];
         struct label_range range = wedge_range(wedge, labels);
         labels_prefetch(labels, range);
-        int64_t cost = cost_between(point, wedges->points.items[wedge->node]);
-        terminals->items[terminals->count + i] =
-            (struct terminal){wedge->node, NAV_NO_LINK, cost, range, wedge->is_in_nook};
+        added[i] = (struct terminal){wedge_node(wedge), NAV_NO_LINK,
+                                     cost_between(point, points[wedge_node(wedge)]), range,
+                                     wedge->is_in_nook};
     }
     terminals->count += count;
     budget_spend(router->budget, TICKS_PER_STEP * (1 + (int64_t)count / 32));
@@ -108,21 +112,29 @@ static void find_by_sweep(struct router *router, struct sweep_request request,
     budget_spend(router->budget, TICKS_PER_STEP * (2 + (int64_t)sweep->nodes.count / 16));
 }
 
+// A vertex sees into many cells, and what the bake knows of one of them may not hold for it.
+static bool is_in_one_cell(const struct router *router, struct place place)
+{
+    return place.cell != NO_CELL &&
+           !navmesh_cell_has_vertex(&router->bake->navmesh, place.cell, xz_of(place.at));
+}
+
 static void find_in_wedges(struct router *router, struct place place, struct place other,
                            terminal_array *terminals)
 {
     const struct wedges *wedges = &router->bake->wedges;
-    int64_t trip_mm = fixed_sqrt(distance_squared(xz_of(place.at), xz_of(other.at)));
+    uint32_t district =
+        is_in_one_cell(router, other) ? wedges->districts.items[other.cell] : ANY_DISTRICT;
     router->wedges.count = 0;
     if (wedges_have_table(wedges, place.cell)) {
-        wedges_find(wedges, place, trip_mm, &router->wedges);
+        wedges_find(wedges, place, district, &router->wedges);
     } else {
         find_by_sweep(router,
                       (struct sweep_request){place, other.cell, .stops = wedges->first.items},
                       terminals);
         for (size_t i = 0; i < router->sweep.stopped.count; i++) {
-            wedges_find_along(wedges, &router->bake->navmesh, xz_of(place.at),
-                              &router->sweep.stopped.items[i], trip_mm, &router->wedges);
+            wedges_find_along(wedges, xz_of(place.at), &router->sweep.stopped.items[i], district,
+                              &router->wedges);
         }
     }
     add_wedges(router, xz_of(place.at), terminals);
@@ -140,8 +152,7 @@ static bool find_terminals(struct router *router, const struct waypoint *spot,
         find_link_ends(bake, spot, terminals);
         return false;
     }
-    if (other && bake->wedges.first.count > 0 &&
-        !navmesh_cell_has_vertex(&bake->navmesh, spot->place.cell, waypoint_xz(spot))) {
+    if (other && bake->wedges.first.count > 0 && is_in_one_cell(router, spot->place)) {
         find_in_wedges(router, spot->place, other->place, terminals);
         return true;
     }
@@ -196,8 +207,8 @@ static bool is_direct(struct router *router, const struct waypoint *from, const 
     const struct wedges *wedges = &router->bake->wedges;
     if (wedges->first.count > 0) {
         // The wedges load from memory while the line is walked.
-        wedges_prefetch(wedges, from->place.cell);
-        wedges_prefetch(wedges, to->place.cell);
+        wedges_prefetch(wedges, from->place.cell, to->place.cell);
+        wedges_prefetch(wedges, to->place.cell, from->place.cell);
     }
     return terrain_sees(router->terrain, from->place, to->place);
 }
@@ -248,8 +259,11 @@ static void set_bends(waypoint_array *route)
 // The bake sees to it that every distance fits the labels, but a costly leg may still be too much.
 static bool fits_labels(const struct router *router, const terminal_array *terminals)
 {
-    if (!router->hub_table || router->routing.graph == &router->bake->graph) {
-        return router->hub_table != NULL;
+    if (!router->hub_table || terminals->count > router->routing.labels->format.hub_mask) {
+        return false;
+    }
+    if (router->routing.graph == &router->bake->graph) {
+        return true;
     }
     int64_t bits = 0;
     for (size_t i = 0; i < terminals->count; i++) {

@@ -16,6 +16,11 @@ struct wedge_cone {
     struct point2 left;
 };
 
+struct wedge_draft {
+    uint32_t horizon;
+    struct wedge wedge;
+};
+
 // One thread's part of a pass over the view cones. The cones are too many to keep, so each pass
 // sweeps for them again.
 struct wedge_builder {
@@ -24,8 +29,11 @@ struct wedge_builder {
     const struct graph_source *source;
     const struct graph *graph;
     const struct labels *labels;
-    // Threads can share this, since each node has its own slots.
+    // Threads can share these two, since each node has its own items. The second bounds the ground
+    // in which a last approach can end, for each node and side.
     struct horizons *horizons;
+    struct bounds (*shadows)[2];
+    struct wedge_draft *drafts;
     // This gives the index of each of the wedges' points.
     const struct hash_map *point_numbers;
     const bool *has_table;
@@ -101,27 +109,18 @@ static struct approach way_out(const struct wedge_builder *builder, struct wedge
     return (struct approach){builder->node, inner_ray(cone, solid), (enum side) - solid};
 }
 
-static int64_t longest_trip(const struct wedge_builder *builder, uint32_t cell,
-                            struct wedge_cone cone, enum side solid)
+// Returns NULL if the approach can go on to another node.
+static struct bounds *shadow_of(const struct wedge_builder *builder, struct approach approach)
 {
-    struct bounds goals = horizons_find(builder->horizons, way_in(builder, cone, solid));
-    if (horizon_is_open(goals)) {
-        return INT32_MAX;
-    }
-    struct bounds starts = bounds_in_cone(builder, cell, cone);
-    struct point2 ahead = point2_sub(goals.max, starts.min);
-    struct point2 back = point2_sub(starts.max, goals.min);
-    struct point2 span = bounds_of(ahead, back).max;
-    return fixed_sqrt(dot(span, span)) + 1;
+    return approach.solid != SIDE_NONE && approach_is_last(builder->graph, approach)
+               ? &builder->shadows[approach.node][approach.solid == SIDE_LEFT]
+               : NULL;
 }
 
 static bool leads_into_nook(const struct wedge_builder *builder, struct approach approach)
 {
-    if (approach.solid == SIDE_NONE || !approach_is_last(builder->graph, approach)) {
-        return false;
-    }
-    struct bounds shadow = horizons_find(builder->horizons, approach);
-    return distance_squared(shadow.min, shadow.max) <= builder->nook_limit_squared;
+    const struct bounds *shadow = shadow_of(builder, approach);
+    return shadow && distance_squared(shadow->min, shadow->max) <= builder->nook_limit_squared;
 }
 
 // A path from one nook of a corner to the other needs a wedge at one end at least.
@@ -135,9 +134,11 @@ static void take_shadow(struct wedge_builder *builder, uint32_t cell, struct wed
                         enum side solid)
 {
     builder->count++;
-    if (solid != SIDE_NONE) {
-        horizons_add_shadow(builder->horizons, way_out(builder, cone, solid),
-                            bounds_in_cone(builder, cell, cone));
+    horizons_add(builder->horizons, way_in(builder, cone, solid),
+                 builder->wedges->districts.items[cell]);
+    struct bounds *shadow = shadow_of(builder, way_out(builder, cone, solid));
+    if (shadow) {
+        *shadow = bounds_union(*shadow, bounds_in_cone(builder, cell, cone));
     }
 }
 
@@ -170,12 +171,14 @@ static void take_wedge(struct wedge_builder *builder, uint32_t cell, struct wedg
     struct label_range range =
         labels_select(builder->labels, builder->graph, way_in(builder, cone, solid));
     uint32_t index = __atomic_sub_fetch(&builder->wedges->first.items[cell], 1, __ATOMIC_RELAXED);
-    builder->wedges->items.items[index] = (struct wedge){
-        .node = builder->node,
+    builder->drafts[index].horizon =
+        horizons_find(builder->horizons, way_in(builder, cone, solid), range);
+    builder->drafts[index].wedge = (struct wedge){
+        .node_low = builder->node % (1 << WEDGE_NODE_LOW_BITS),
+        .node_high = builder->node >> WEDGE_NODE_LOW_BITS,
         .right = number_of(builder, cone.apex, cone.right),
         .left = number_of(builder, cone.apex, cone.left),
         .is_in_nook = leads_into_nook(builder, way_out(builder, cone, solid)),
-        .trip_class = wedge_trip_class(longest_trip(builder, cell, cone, solid)),
         .first_entry = range.first,
         .entry_count = (uint32_t)min_i64(range.end - range.first, WEDGE_ALL_ENTRIES),
     };
@@ -331,18 +334,18 @@ static void choose_tables(struct wedges *wedges, const struct navmesh *navmesh, 
 }
 
 // The order must not depend on which thread stored a wedge first.
-static int compare_wedges(const void *left, const void *right)
+static int compare_drafts(const void *left, const void *right)
 {
-    const struct wedge *a = left;
-    const struct wedge *b = right;
+    const struct wedge_draft *a = left;
+    const struct wedge_draft *b = right;
     const int64_t differences[] = {
-        (int64_t)b->trip_class - a->trip_class,
-        (int64_t)a->node - b->node,
-        (int64_t)a->first_entry - b->first_entry,
-        (int64_t)a->entry_count - b->entry_count,
-        (int64_t)a->right - b->right,
-        (int64_t)a->left - b->left,
-        (int64_t)a->is_in_nook - b->is_in_nook,
+        (int64_t)b->horizon - a->horizon,
+        (int64_t)wedge_node(&a->wedge) - wedge_node(&b->wedge),
+        (int64_t)a->wedge.first_entry - b->wedge.first_entry,
+        (int64_t)a->wedge.entry_count - b->wedge.entry_count,
+        (int64_t)a->wedge.right - b->wedge.right,
+        (int64_t)a->wedge.left - b->wedge.left,
+        (int64_t)a->wedge.is_in_nook - b->wedge.is_in_nook,
     };
     size_t i = 0;
     while (i + 1 < COUNT_OF(differences) && differences[i] == 0) {
@@ -354,16 +357,39 @@ static int compare_wedges(const void *left, const void *right)
 static void sort_cell(void *context, size_t worker, size_t cell)
 {
     (void)worker;
-    struct wedges *wedges = context;
-    const uint32_t *first = &wedges->first.items[cell];
-    qsort(wedges->items.items + first[0], first[1] - first[0], sizeof(struct wedge),
-          compare_wedges);
+    const struct wedge_builder *builder = context;
+    const uint32_t *first = &builder->wedges->first.items[cell];
+    qsort(builder->drafts + first[0], first[1] - first[0], sizeof *builder->drafts, compare_drafts);
+}
+
+static void store_wedges(struct wedge_pass *wedge_pass)
+{
+    struct wedges *wedges = wedge_pass->wedges;
+    struct wedge_draft *drafts = memory_alloc(wedges->items.count + 1, sizeof *drafts);
+    for (size_t i = 0; i < wedge_pass->workers->count; i++) {
+        wedge_pass->builders[i].drafts = drafts;
+    }
+    run_pass(wedge_pass, "noting what cells see", take_wedge);
+    workers_run(wedge_pass->workers, wedges->first.count - 1, sort_cell, wedge_pass->builders);
+    LARGE_ARRAY_ALLOC(wedges->horizons,
+                      (ANY_DISTRICT + 1) * (wedges->items.count / WEDGES_PER_WORD + 1));
+    for (size_t i = 0; i < wedges->items.count; i++) {
+        wedges->items.items[i] = drafts[i].wedge;
+        for (uint32_t left = drafts[i].horizon | UINT32_C(1) << ANY_DISTRICT; left != 0;
+             left &= left - 1) {
+            wedges_row(wedges, (uint32_t)__builtin_ctz(left))[i / WEDGES_PER_WORD] |=
+                UINT64_C(1) << i % WEDGES_PER_WORD;
+        }
+    }
+    free(drafts);
 }
 
 static bool fill(struct wedge_pass *wedge_pass, size_t limit, bool *has_table)
 {
     struct wedges *wedges = wedge_pass->wedges;
     const struct wedge_builder *builder = wedge_pass->builders;
+    LARGE_ARRAY_ALLOC(wedges->districts, builder->source->navmesh->cell_count);
+    districts_find(builder->source->navmesh, wedges->districts.items);
     run_pass(wedge_pass, "measuring shadows", take_shadow);
     if (wedge_pass->count > WEDGE_WORK_LIMIT) {
         return false;
@@ -372,8 +398,7 @@ static bool fill(struct wedge_pass *wedge_pass, size_t limit, bool *has_table)
     LARGE_ARRAY_ALLOC(wedges->first, builder->source->navmesh->cell_count + 1);
     run_pass(wedge_pass, "counting what cells see", take_count);
     choose_tables(wedges, builder->source->navmesh, limit, has_table);
-    run_pass(wedge_pass, "noting what cells see", take_wedge);
-    workers_run(wedge_pass->workers, wedges->first.count - 1, sort_cell, wedges);
+    store_wedges(wedge_pass);
     return wedges->items.count > 0;
 }
 
@@ -384,15 +409,21 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
     *wedges = (struct wedges){0};
     const struct navmesh *navmesh = source->navmesh;
     // A level has more cones than edges.
-    if (graph->edges.count > WEDGE_WORK_LIMIT || graph->node_count > 1 << WEDGE_NODE_BITS) {
+    if (graph->edges.count > WEDGE_WORK_LIMIT) {
         return;
     }
     struct hash_map point_numbers = {0};
     list_points(wedges, navmesh, graph, &point_numbers);
-    size_t fixed_bytes = BYTES_OF(wedges->points) + (navmesh->cell_count + 1) * sizeof(uint32_t);
+    size_t fixed_bytes = BYTES_OF(wedges->points) +
+                         (navmesh->cell_count + 1) * (sizeof(uint32_t) + 1) +
+                         (ANY_DISTRICT + 1) * sizeof(uint64_t);
     bool *has_table = memory_alloc(navmesh->cell_count + 1, sizeof *has_table);
     struct horizons horizons;
-    horizons_init(&horizons, graph);
+    horizons_init(&horizons, graph, labels);
+    struct bounds(*shadows)[2] = memory_alloc(graph->node_count + 1, sizeof *shadows);
+    for (size_t node = 0; node < graph->node_count; node++) {
+        shadows[node][0] = shadows[node][1] = bounds_around(graph->nodes.items[node].corner.at, 0);
+    }
     struct wedge_pass wedge_pass = {.wedges = wedges, .graph = graph, .workers = workers};
     for (size_t i = 0; i < workers->count; i++) {
         wedge_pass.builders[i] = (struct wedge_builder){
@@ -401,6 +432,7 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
             .graph = graph,
             .labels = labels,
             .horizons = &horizons,
+            .shadows = shadows,
             .point_numbers = &point_numbers,
             .has_table = has_table,
             .nook_limit_squared = distance_squared(navmesh->bounds.min, navmesh->bounds.max) /
@@ -408,13 +440,14 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
         };
     }
     if (wedges->points.count > 1 << WEDGE_POINT_BITS || fixed_bytes >= byte_limit ||
-        !fill(&wedge_pass, (byte_limit - fixed_bytes) / sizeof(struct wedge), has_table)) {
+        !fill(&wedge_pass, (byte_limit - fixed_bytes) / sizeof(struct wedge_draft), has_table)) {
         wedges_finish(wedges);
     }
     for (size_t i = 0; i < workers->count; i++) {
         sweep_finish(&wedge_pass.builders[i].sweep);
     }
     horizons_finish(&horizons);
+    free(shadows);
     free(has_table);
     hash_map_finish(&point_numbers, NULL);
 }

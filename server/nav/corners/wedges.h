@@ -3,8 +3,8 @@
 //
 // The points from which a corner is in sight at a tangent are those of the view cones from that
 // corner, cut down to its tangents. A cell's table lists the cones that enter it, so finding the
-// terminals of a point takes two cross products a cone. Those that can serve the longest trips are
-// first (see horizons.h), and a query stops at the first that falls short of its own.
+// terminals of a point takes two cross products a cone. A query reads only the wedges whose horizon
+// (see horizons.h) holds its other end.
 //
 // Two things keep the tables small.
 //
@@ -15,29 +15,30 @@
 //   cell a query sweeps, but only as far as the nearest tables.
 #pragma once
 
+#include "nav/corners/districts.h"
 #include "nav/corners/labels.h"
 
 enum {
-    // A level with this many cones gets no wedges, and nor does one whose nodes or points cannot be
-    // numbered in this many bits.
+    // A level with this many cones gets no wedges, and nor does one whose points cannot be numbered
+    // in this many bits.
     WEDGE_WORK_LIMIT = 8 * 1000 * 1000,
-    WEDGE_NODE_BITS = 17,
-    WEDGE_POINT_BITS = 19,
+    WEDGE_POINT_BITS = 21,
+    WEDGE_NODE_LOW_BITS = 32 - WEDGE_POINT_BITS,
     // This `entry_count` stands for all the rest of the node's entries.
     WEDGE_ALL_ENTRIES = (1 << 9) - 1,
-    WEDGE_PREFETCH_BYTES = 384,
+    // Every horizon holds this district, which stands for an end that is in no one cell.
+    ANY_DISTRICT = DISTRICT_COUNT,
+    WEDGES_PER_WORD = 64,
 };
 
-struct __attribute__((packed, aligned(4))) wedge {
-    // The cone has its apex at this node. It holds the headings from the point `right`
-    // anticlockwise to the point `left`, both included.
-    uint64_t node : WEDGE_NODE_BITS;
-    uint64_t right : WEDGE_POINT_BITS;
-    uint64_t left : WEDGE_POINT_BITS;
-    uint64_t is_in_nook : 1;
-    // This is the class of the greatest distance between the ends of a shortest path that starts in
-    // the cell and first bends at this corner.
-    uint64_t trip_class : 8;
+// The cone has its apex at a node, whose number is split to save space. It holds the headings from
+// the point `right` anticlockwise to the point `left`, both included.
+struct wedge {
+    uint32_t right : WEDGE_POINT_BITS;
+    uint32_t node_low : WEDGE_NODE_LOW_BITS;
+    uint32_t left : WEDGE_POINT_BITS;
+    uint32_t is_in_nook : 1;
+    uint32_t node_high : 10;
     // A taut path from anywhere in the cone can go on to these of the node's hubs.
     uint32_t first_entry : 23;
     uint32_t entry_count : 9;
@@ -50,6 +51,10 @@ struct wedges {
     // Cell c has the wedges from first[c] up to first[c + 1].
     index_array first;
     ARRAY(struct wedge) items;
+    // This is the district of each cell.
+    byte_array districts;
+    // Each district has a row of words here, with a bit for each wedge whose horizon holds it.
+    ARRAY(uint64_t) horizons;
     // These are the graph's nodes, and then the other points that the cones' rays pass through.
     point2_array points;
 };
@@ -60,12 +65,14 @@ void wedges_build(struct wedges *wedges, const struct graph_source *source,
                   const struct workers *workers);
 void wedges_finish(struct wedges *wedges);
 
-// A longer trip never has a lower class. There are eight classes to each doubling.
-static inline uint32_t wedge_trip_class(int64_t trip_mm)
+static inline uint32_t wedge_node(const struct wedge *wedge)
 {
-    uint32_t length = (uint32_t)min_i64(max_i64(trip_mm, 8), INT32_MAX);
-    uint32_t shift = 28 - (uint32_t)__builtin_clz(length);
-    return 8 * shift + (length >> shift);
+    return (uint32_t)wedge->node_high << WEDGE_NODE_LOW_BITS | wedge->node_low;
+}
+
+static inline uint64_t *wedges_row(const struct wedges *wedges, uint32_t district)
+{
+    return wedges->horizons.items + district * (wedges->items.count / WEDGES_PER_WORD + 1);
 }
 
 // Must a path that makes this approach to a corner end without passing another?
@@ -84,26 +91,29 @@ static inline bool wedges_have_table(const struct wedges *wedges, uint32_t cell)
     return wedges->first.items[cell] < wedges->first.items[cell + 1];
 }
 
-// Starts to load the wedges that wedges_find will read first.
-static inline void wedges_prefetch(const struct wedges *wedges, uint32_t cell)
+// Starts to load what wedges_find will read first.
+__attribute__((always_inline)) static inline void
+wedges_prefetch(const struct wedges *wedges, uint32_t cell, uint32_t other_cell)
 {
-    large_array_prefetch(wedges->items.items + wedges->first.items[cell], WEDGE_PREFETCH_BYTES);
+    uint32_t first = wedges->first.items[cell];
+    __builtin_prefetch(wedges_row(wedges, wedges->districts.items[other_cell]) +
+                       first / WEDGES_PER_WORD);
+    large_array_prefetch(wedges->items.items + first, 6 * (size_t)CACHE_LINE_BYTES);
 }
 
 static inline struct label_range wedge_range(const struct wedge *wedge, const struct labels *labels)
 {
     uint32_t first = wedge->first_entry;
     return (struct label_range){first, wedge->entry_count == WEDGE_ALL_ENTRIES
-                                           ? labels_all(labels, wedge->node).end
+                                           ? labels_all(labels, wedge_node(wedge)).end
                                            : first + wedge->entry_count};
 }
 
-// Appends to `found` the wedges that hold a place and can serve a trip whose ends are this far
-// apart. The place must not be a vertex of its cell.
-void wedges_find(const struct wedges *wedges, struct place place, int64_t trip_mm,
+// Appends to `found` the wedges that hold a place and can serve a trip to a district.
+// The place must not be a vertex of its cell.
+void wedges_find(const struct wedges *wedges, struct place place, uint32_t district,
                  index_array *found);
 
 // Does the same for a point that looks into another cell along a cone of a sweep.
-void wedges_find_along(const struct wedges *wedges, const struct navmesh *navmesh,
-                       struct point2 point, const struct cone *cone, int64_t trip_mm,
-                       index_array *found);
+void wedges_find_along(const struct wedges *wedges, struct point2 point, const struct cone *cone,
+                       uint32_t district, index_array *found);
