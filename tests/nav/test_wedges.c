@@ -53,10 +53,13 @@ static struct waypoint draw_spot(struct terrain *terrain, uint64_t *random)
     return spot;
 }
 
-static int64_t route_cost(struct router *router, const struct waypoint ends[2])
+static int64_t route_cost(struct router *router, const struct waypoint ends[2], bool ground_only)
 {
     waypoint_array route = {0};
-    int64_t cost = router_find(router, ends, ends + 1, &route) ? waypoints_cost(&route) : -1;
+    bool is_found = ground_only
+                        ? router_find_on_ground(router, ends[0].place, ends[1].place, &route)
+                        : router_find(router, ends, ends + 1, &route);
+    int64_t cost = is_found ? waypoints_cost(&route) : -1;
     ARRAY_FREE(route);
     return cost;
 }
@@ -77,7 +80,9 @@ static int compare_with_sweeps(struct corner_bake *bake, uint64_t seed)
     for (int trip = 0; trip < TRIPS; trip++) {
         struct waypoint ends[2] = {draw_spot(&mesh.terrain, &random)};
         ends[1] = draw_spot(&mesh.terrain, &random);
-        if (llabs(route_cost(&router, ends) - route_cost(&sweeper, ends)) > ROUNDING_COST) {
+        bool ground_only = trip % 4 == 0;
+        if (llabs(route_cost(&router, ends, ground_only) -
+                  route_cost(&sweeper, ends, ground_only)) > ROUNDING_COST) {
             fail_msg("seed %d, radius %d mm, trip %d", (int)seed, bake->radius_mm, trip);
         }
         served +=
