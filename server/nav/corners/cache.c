@@ -4,7 +4,7 @@
 #include "nav/navmesh/runs.h"
 
 // This must change with the layout of any part, or with how the floors or any part are computed.
-static const char FORMAT[] = "corner bake 30";
+static const char FORMAT[] = "corner bake 31";
 
 static void add_model(struct cache_key *key, const struct world_model *model)
 {
@@ -85,6 +85,7 @@ static void code_navmesh(struct cache_stream *stream, struct navmesh *navmesh)
     CACHE_ITEMS(stream, navmesh->edges, 3 * navmesh->cell_count);
     CACHE_ITEMS(stream, navmesh->parts, navmesh->cell_count);
     CACHE_ITEMS(stream, navmesh->is_planar, navmesh->part_count);
+    CACHE_ITEMS(stream, navmesh->is_level, navmesh->part_count);
     CACHE_ARRAY(stream, navmesh->tiles.starts);
     CACHE_ARRAY(stream, navmesh->tiles.items);
     CACHE_ARRAY(stream, navmesh->vertices);

@@ -82,12 +82,16 @@ void drape_leg(struct drape *drape, struct terrain *terrain, struct place from, 
 {
     assert(!terrain->is_flat);
     struct profile *profile = &drape->profile;
-    struct relief relief = navmesh_relief(navmesh_of(terrain), from.cell);
+    const struct navmesh *navmesh = navmesh_of(terrain);
+    struct relief relief = navmesh_relief(navmesh, from.cell);
     drape->points.count = 0;
     if (!relief.ground || point2_equal(xz_of(from.at), xz_of(to))) {
         return;
     }
     profile_begin(profile, from.at, xz_of(to));
+    if (to.y == from.at.y && navmesh->is_level[navmesh->parts[from.cell]]) {
+        return;
+    }
     int32_t reached_mm = facet_walk(profile, &relief, xz_of(from.at), 0);
     if (reached_mm < profile->length_mm) {
         add_reliefs(drape, terrain, from, to, reached_mm);

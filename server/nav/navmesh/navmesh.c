@@ -151,6 +151,19 @@ static void find_planar_parts(struct navmesh *navmesh)
     free(is_in_ring);
 }
 
+static void find_level_parts(struct navmesh *navmesh)
+{
+    navmesh->is_level = memory_alloc(navmesh->part_count, sizeof *navmesh->is_level);
+    memset(navmesh->is_level, true, navmesh->part_count * sizeof *navmesh->is_level);
+    for (uint32_t edge = 0; !navmesh->is_flat && edge < 3 * navmesh->cell_count; edge++) {
+        uint32_t twin = navmesh->edges[edge].twin;
+        struct listed_relief own = navmesh->reliefs.items[edge / 3];
+        if (own.count != 0 || (twin != NO_EDGE && navmesh->reliefs.items[twin / 3].y != own.y)) {
+            navmesh->is_level[navmesh->parts[edge / 3]] = false;
+        }
+    }
+}
+
 static int32_t terrain_height(struct terrain *terrain, uint32_t cell, struct point2 point)
 {
     terrain->cells_read += terrain->is_flat ? 0 : RELIEF_HEIGHT_CELLS;
@@ -213,6 +226,7 @@ void navmesh_init(struct navmesh *navmesh, struct floor_triangles *triangles,
     split_fans(navmesh, triangles);
     find_parts(navmesh);
     find_planar_parts(navmesh);
+    find_level_parts(navmesh);
     measure(navmesh);
     navmesh_build_tiles(navmesh);
     navmesh_build_runs(navmesh);
@@ -228,6 +242,7 @@ void navmesh_finish(struct navmesh *navmesh)
     free(navmesh->prices);
     free(navmesh->parts);
     free(navmesh->is_planar);
+    free(navmesh->is_level);
     tile_lists_finish(&navmesh->tiles);
     free(navmesh->wall_numbers);
     free(navmesh->walls);

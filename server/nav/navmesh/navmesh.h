@@ -63,6 +63,8 @@ struct navmesh {
     size_t part_count;
     // For each part, whether it could be laid flat, so that every closed curve on it divides it.
     bool *is_planar;
+    // For each part, whether all of it is at one height.
+    bool *is_level;
     // All the ground is at one height.
     bool single_floor;
     // The tiles of this grid list the cells that may touch them.
