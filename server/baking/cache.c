@@ -19,6 +19,8 @@ enum cache_mode {
     CACHE_MEASURE,
     CACHE_WRITE,
     CACHE_READ,
+    // The subject's arrays are freed as they are read.
+    CACHE_REPLACE,
 };
 
 // A cache file holds its values and arrays in turn, and then a checksum of the key and those. Each
@@ -81,7 +83,7 @@ void cache_bytes(struct cache_stream *stream, void *bytes, size_t size)
     uint8_t *place = advance(stream, size, 1, 1);
     if (place && stream->mode == CACHE_READ) {
         memcpy(bytes, place, size);
-    } else if (place) {
+    } else if (place && stream->mode == CACHE_WRITE) {
         memcpy(place, bytes, size);
     }
 }
@@ -92,7 +94,10 @@ void *cache_items(struct cache_stream *stream, void *items, size_t count, size_t
     if (place && stream->mode == CACHE_WRITE) {
         memcpy(place, items, count * item_size);
     }
-    return stream->mode == CACHE_READ ? place : items;
+    if (stream->mode == CACHE_REPLACE) {
+        free(items);
+    }
+    return stream->mode >= CACHE_READ ? place : items;
 }
 
 size_t cache_measure(cache_coder *code, void *subject)
@@ -107,36 +112,35 @@ static XXH64_hash_t checksum_of(const struct cache_stream *stream, struct cache_
     return XXH3_64bits_withSeed(stream->bytes, stream->size, key.halves[0]);
 }
 
-static bool read_mapping(struct file_mapping mapping, struct cache_key key, cache_coder *code,
-                         void *subject)
+// Maps a file whose checksum is right, and starts a stream on it.
+static bool open_stream(struct cache_stream *stream, const char *directory, struct cache_key key,
+                        struct file_mapping *mapping)
 {
+    char path[PATH_MAX];
     XXH64_hash_t checksum = 0;
-    if (mapping.size < sizeof checksum) {
+    if (!path_of(path, directory, key, "") || !file_mapping_init(mapping, path) ||
+        mapping->size < sizeof checksum) {
         return false;
     }
-    struct cache_stream stream = {CACHE_READ, mapping.bytes,
-                                  .size = mapping.size - sizeof checksum};
-    memcpy(&checksum, stream.bytes + stream.size, sizeof checksum);
-    if (checksum != checksum_of(&stream, key)) {
-        return false;
-    }
-    code(&stream, subject);
-    return !stream.is_cut_short && stream.position == stream.size;
+    stream->bytes = mapping->bytes;
+    stream->size = mapping->size - sizeof checksum;
+    memcpy(&checksum, stream->bytes + stream->size, sizeof checksum);
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return checksum == checksum_of(stream, key);
 }
 
 bool cache_map(const char *directory, struct cache_key key, cache_coder *code, void *subject,
                struct file_mapping *mapping)
 {
-    char path[PATH_MAX];
-    if (!path_of(path, directory, key, "") || !file_mapping_init(mapping, path)) {
-        return false;
+    struct cache_stream stream = {.mode = CACHE_READ};
+    if (open_stream(&stream, directory, key, mapping)) {
+        code(&stream, subject);
+        if (!stream.is_cut_short && stream.position == stream.size) {
+            return true;
+        }
     }
-    if (!read_mapping(*mapping, key, code, subject)) {
-        file_mapping_finish(mapping);
-        return false;
-    }
-    utimensat(AT_FDCWD, path, NULL, 0);
-    return true;
+    file_mapping_finish(mapping);
+    return false;
 }
 
 static void make_directories(const char *directory)
@@ -230,4 +234,17 @@ bool cache_save(const char *directory, struct cache_key key, cache_coder *code, 
         return false;
     }
     return true;
+}
+
+void cache_share(const char *directory, struct cache_key key, cache_coder *code, void *subject,
+                 struct file_mapping *mapping)
+{
+    struct cache_stream stream = {.mode = CACHE_REPLACE};
+    if (cache_save(directory, key, code, subject) &&
+        open_stream(&stream, directory, key, mapping) &&
+        stream.size == cache_measure(code, subject)) {
+        code(&stream, subject);
+    } else {
+        file_mapping_finish(mapping);
+    }
 }

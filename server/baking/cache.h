@@ -56,5 +56,9 @@ bool cache_map(const char *directory, struct cache_key key, cache_coder *code, v
                struct file_mapping *mapping);
 // Creates the directory if need be. Returns false if it is NULL, or the file cannot be written.
 bool cache_save(const char *directory, struct cache_key key, cache_coder *code, void *subject);
+// Saves a subject, frees its arrays and maps the file in their place, so that the process that made
+// the file shares it too. If any of that fails, the subject stays as it is, with no mapping.
+void cache_share(const char *directory, struct cache_key key, cache_coder *code, void *subject,
+                 struct file_mapping *mapping);
 // Returns the size of a subject's arrays.
 size_t cache_measure(cache_coder *code, void *subject);

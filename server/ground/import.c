@@ -294,14 +294,6 @@ static void code_ground(struct cache_stream *stream, void *subject)
     CACHE_VALUE(stream, ground->crowded_at);
 }
 
-static struct mesh_ground *map_ground(const char *directory, struct cache_key key)
-{
-    struct mesh_ground ground = {0};
-    return cache_map(directory, key, code_ground, &ground, &ground.mapping)
-               ? memory_copy(&ground, 1, sizeof ground)
-               : NULL;
-}
-
 static bool has_mesh(const struct world *world)
 {
     for (size_t i = 0; i < world->ground.count; i++) {
@@ -323,16 +315,14 @@ bool ground_import(struct world *world, const struct baking_options *options, st
     const char *directory = workers.options->cache_directory;
     flat_pieces_choose(world);
     struct cache_key key = key_of(world);
-    struct mesh_ground *ground = map_ground(directory, key);
-    if (!ground) {
-        struct mesh_ground *found = memory_alloc(1, sizeof *found);
-        if (!find_ground(world, &workers, found, error)) {
-            mesh_ground_destroy(found);
+    struct mesh_ground *ground = memory_alloc(1, sizeof *ground);
+    if (!cache_map(directory, key, code_ground, ground, &ground->mapping)) {
+        *ground = (struct mesh_ground){0};
+        if (!find_ground(world, &workers, ground, error)) {
+            mesh_ground_destroy(ground);
             return false;
         }
-        ground = cache_save(directory, key, code_ground, found) ? map_ground(directory, key) : NULL;
-        mesh_ground_destroy(ground ? found : NULL);
-        ground = ground ? ground : found;
+        cache_share(directory, key, code_ground, ground, &ground->mapping);
     }
     memcpy(ground->hash, key.halves, sizeof ground->hash);
     ground->import_ns = clock_now_ns() - started_ns;

@@ -140,36 +140,21 @@ static void build_graph(struct corner_bake *bake, const struct workers *workers)
     }
 }
 
-static struct corner_bake *build(const struct world *world, int32_t radius_mm,
-                                 const struct nav_options *options, struct error *error)
+static bool build(struct corner_bake *bake, const struct nav_options *options, struct error *error)
 {
     struct workers workers = workers_for(&options->baking);
     workers_report(&workers, "triangulating", 0, 1);
     struct floor_triangles triangles;
-    if (!floors_triangulate(world, radius_mm, &workers, &triangles, error)) {
-        return NULL;
+    if (!floors_triangulate(bake->world, bake->radius_mm, &workers, &triangles, error)) {
+        return false;
     }
-    struct corner_bake *bake = memory_alloc(1, sizeof *bake);
-    bake->world = world;
-    bake->radius_mm = radius_mm;
-    navmesh_init(&bake->navmesh, &triangles, world);
+    navmesh_init(&bake->navmesh, &triangles, bake->world);
     floor_triangles_finish(&triangles);
     add_links(bake);
     set_prices(bake);
     add_portals(bake);
     build_graph(bake, &workers);
-    return bake;
-}
-
-static struct corner_bake *map(const struct world *world, int32_t radius_mm, const char *directory,
-                               struct cache_key key)
-{
-    struct corner_bake bake = {world, radius_mm, .navmesh.ground = world->mesh_ground};
-    if (!cache_map(directory, key, corner_cache_code, &bake, &bake.mapping)) {
-        return NULL;
-    }
-    add_links(&bake);
-    return memory_copy(&bake, 1, sizeof bake);
+    return true;
 }
 
 struct corner_bake *corner_bake_create(const struct world *world, int32_t radius_mm,
@@ -177,18 +162,20 @@ struct corner_bake *corner_bake_create(const struct world *world, int32_t radius
 {
     const char *directory = options->baking.cache_directory;
     struct cache_key key = corner_cache_key(world, radius_mm, "corners");
-    struct corner_bake *mapped = map(world, radius_mm, directory, key);
-    if (mapped) {
-        mapped->from_cache = true;
-        return mapped;
+    const struct corner_bake empty = {world, radius_mm, .navmesh.ground = world->mesh_ground};
+    struct corner_bake *bake = memory_copy(&empty, 1, sizeof empty);
+    if (cache_map(directory, key, corner_cache_code, bake, &bake->mapping)) {
+        bake->from_cache = true;
+        add_links(bake);
+        return bake;
     }
-    // The process that makes the file then shares it too.
-    struct corner_bake *built = build(world, radius_mm, options, error);
-    if (built && cache_save(directory, key, corner_cache_code, built)) {
-        mapped = map(world, radius_mm, directory, key);
+    *bake = empty;
+    if (!build(bake, options, error)) {
+        corner_bake_destroy(bake);
+        return NULL;
     }
-    corner_bake_destroy(mapped ? built : NULL);
-    return mapped ? mapped : built;
+    cache_share(directory, key, corner_cache_code, bake, &bake->mapping);
+    return bake;
 }
 
 void corner_bake_destroy(struct corner_bake *bake)

@@ -82,12 +82,18 @@ static void code_graph(struct cache_stream *stream, void *subject)
                               &costs->landmarks);
 }
 
-static struct cost_graph *build(const struct corner_bake *bake, const struct nav_options *options,
-                                struct error *error)
+struct cost_graph *cost_graph_create(const struct corner_bake *bake,
+                                     const struct nav_options *options, struct error *error)
 {
-    struct cost_graph *costs = memory_alloc(1, sizeof *costs);
-    costs->bake = bake;
-    costs->spacing_mm = bake->spacing_mm;
+    const char *directory = options->baking.cache_directory;
+    struct cache_key key = corner_cache_key(bake->world, bake->radius_mm, "costs 1");
+    const struct cost_graph empty = {bake, .spacing_mm = bake->spacing_mm};
+    struct cost_graph *costs = memory_copy(&empty, 1, sizeof empty);
+    if (cache_map(directory, key, code_graph, costs, &costs->mapping)) {
+        costs->from_cache = true;
+        return costs;
+    }
+    *costs = empty;
     build_portals(costs);
     find_least_price(costs);
     struct workers workers = workers_for(&options->baking);
@@ -95,34 +101,8 @@ static struct cost_graph *build(const struct corner_bake *bake, const struct nav
         cost_graph_destroy(costs);
         return NULL;
     }
+    cache_share(directory, key, code_graph, costs, &costs->mapping);
     return costs;
-}
-
-static struct cost_graph *map(const struct corner_bake *bake, const char *directory,
-                              struct cache_key key)
-{
-    struct cost_graph costs = {bake, .spacing_mm = bake->spacing_mm};
-    return cache_map(directory, key, code_graph, &costs, &costs.mapping)
-               ? memory_copy(&costs, 1, sizeof costs)
-               : NULL;
-}
-
-struct cost_graph *cost_graph_create(const struct corner_bake *bake,
-                                     const struct nav_options *options, struct error *error)
-{
-    const char *directory = options->baking.cache_directory;
-    struct cache_key key = corner_cache_key(bake->world, bake->radius_mm, "costs 1");
-    struct cost_graph *mapped = map(bake, directory, key);
-    if (mapped) {
-        mapped->from_cache = true;
-        return mapped;
-    }
-    struct cost_graph *built = build(bake, options, error);
-    if (built && cache_save(directory, key, code_graph, built)) {
-        mapped = map(bake, directory, key);
-    }
-    cost_graph_destroy(mapped ? built : NULL);
-    return mapped ? mapped : built;
 }
 
 void cost_graph_destroy(struct cost_graph *costs)

@@ -143,7 +143,7 @@ void common_legs_init(struct common_legs *legs, const struct corner_bake *bake,
     if (!cache_map(cache_directory, key, code_table, &legs->table, &legs->mapping)) {
         *legs = (struct common_legs){0};
         sample_routes(bake, &legs->table);
-        cache_save(cache_directory, key, code_table, &legs->table);
+        cache_share(cache_directory, key, code_table, &legs->table, &legs->mapping);
     }
 }
 
