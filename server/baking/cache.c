@@ -213,6 +213,28 @@ static bool write_file(int descriptor, struct cache_key key, cache_coder *code, 
     return is_written;
 }
 
+static bool are_files_equal(const char *left_path, const char *right_path)
+{
+    struct file_mapping left = {0};
+    struct file_mapping right = {0};
+    bool are_equal = file_mapping_init(&left, left_path) && file_mapping_init(&right, right_path) &&
+                     left.size == right.size && memcmp(left.bytes, right.bytes, left.size) == 0;
+    file_mapping_finish(&left);
+    file_mapping_finish(&right);
+    return are_equal;
+}
+
+// Gives a draft its name. An equal file of that name is kept, since a process that started at the
+// same time has mapped it, and would not share the pages of a replacement.
+static bool publish(const char *draft, const char *path)
+{
+    if (link(draft, path) == 0 || are_files_equal(draft, path)) {
+        unlink(draft);
+        return true;
+    }
+    return rename(draft, path) == 0;
+}
+
 bool cache_save(const char *directory, struct cache_key key, cache_coder *code, void *subject)
 {
     char path[PATH_MAX];
@@ -222,14 +244,13 @@ bool cache_save(const char *directory, struct cache_key key, cache_coder *code, 
     }
     make_directories(directory);
     evict(directory);
-    // Written aside and renamed, so that a server starting at the same time never reads half a
-    // file.
+    // The file is written under another name, so that no server ever reads half of it.
     int descriptor = mkstemp(draft);
     if (descriptor < 0) {
         return false;
     }
     bool is_written = write_file(descriptor, key, code, subject);
-    if (close(descriptor) != 0 || !is_written || rename(draft, path) != 0) {
+    if (close(descriptor) != 0 || !is_written || !publish(draft, path)) {
         unlink(draft);
         return false;
     }

@@ -1,4 +1,5 @@
 // Bakes: the cache on disk, threads, and worlds too cluttered for hub labels.
+#include "baking/cache.h"
 #include "judge.h"
 #include "shared/base/random.h"
 #include "tests/support/test.h"
@@ -289,6 +290,31 @@ static void a_bake_is_used_in_place_and_outlasts_its_file(void **state)
     assert_int_equal(count_mappings(fixture->folder), 0);
 }
 
+static void code_number(struct cache_stream *stream, void *subject)
+{
+    CACHE_VALUE(stream, *(int64_t *)subject);
+}
+
+// Saves a number, and returns the inode of the cache's only file.
+static ino_t save_number(const struct fixture *fixture, int64_t number)
+{
+    assert_true(cache_save(fixture->folder, cache_key_for("number"), code_number, &number));
+    glob_t files = list_files(fixture);
+    assert_int_equal(files.gl_pathc, 1);
+    struct stat facts;
+    assert_int_equal(stat(files.gl_pathv[0], &facts), 0);
+    globfree(&files);
+    return facts.st_ino;
+}
+
+// Servers that start together each save the bake, and share its pages only if they map one file.
+static void saving_an_equal_file_keeps_the_first(void **state)
+{
+    ino_t first = save_number(*state, 1);
+    assert_int_equal(save_number(*state, 1), first);
+    assert_int_not_equal(save_number(*state, 2), first);
+}
+
 static void count_progress(void *context, const char *stage, int percent)
 {
     assert_true(strlen(stage) > 0);
@@ -382,6 +408,7 @@ int main(int argc, char **argv)
         WITH_FIXTURE(a_changed_world_or_radius_is_baked_anew),
         WITH_FIXTURE(changed_cells_shapes_and_costs_are_baked_anew),
         WITH_FIXTURE(a_bake_is_used_in_place_and_outlasts_its_file),
+        WITH_FIXTURE(saving_an_equal_file_keeps_the_first),
         WITH_FIXTURE(a_damaged_or_truncated_cache_is_rebuilt),
         WITH_FIXTURE(another_bake_under_the_right_name_is_not_trusted),
         WITH_FIXTURE(a_cache_that_cannot_be_written_is_no_error),
