@@ -53,6 +53,10 @@ class Footing(ProgramTest):
         self.assertEqual(found["high"], "floats 3 m above the ground, which is at height 0")
         self.assertEqual(found["deep"], "is buried 3 m below the ground, which is at height 0")
 
+    def test_an_object_that_hangs_in_a_room_floats(self):
+        found = self.warnings_for([YARD, {**BALCONY, "y": 3.2}], crate("hung", 35, 1.5, 5))
+        self.assertEqual(found, {"hung": "floats 1.5 m above the ground, which is at height 0"})
+
     def test_objects_that_something_holds_up_get_no_warning(self):
         self.write("room.map", grid_map(["....", ".@..", "...."]))
         bridge = {"nodes": [[0, 0, 0], [4, 3, 0], [8, 3, 0], [12, 0, 0]],

@@ -92,6 +92,15 @@ static bool patrol_misses_floor(const struct footing *footing, const struct worl
     return true;
 }
 
+// An object that hangs in a room floats above that room's floor, even if the next storey is nearer.
+static int32_t floor_to_report(const struct footing *footing, struct point3 base, int32_t nearest_y)
+{
+    int32_t headroom_mm = footing->world->height_mm;
+    int32_t y = nearest_y;
+    ground_index_floor_near(&footing->ground, at_height(xz_of(base), base.y - headroom_mm / 2), &y);
+    return y < base.y && y >= base.y - headroom_mm ? y : nearest_y;
+}
+
 static void add_suspect(struct footing *footing, const struct world_object *object,
                         struct volume body, int32_t floor_y)
 {
@@ -124,7 +133,7 @@ static void sort_objects(struct footing *footing)
         int32_t floor_y = 0;
         if (is_judged(world, object) && misses_floor(footing, object, base, &floor_y) &&
             patrol_misses_floor(footing, object)) {
-            add_suspect(footing, object, body, floor_y);
+            add_suspect(footing, object, body, floor_to_report(footing, base, floor_y));
         } else {
             ARRAY_PUSH(footing->supports, object);
         }
