@@ -1,7 +1,7 @@
 // Opens the editor's page on a world file, and reads what it saves.
 import { readFileSync } from 'node:fs';
 import type { TestContext } from 'node:test';
-import type { Page } from 'playwright-core';
+import type { BrowserContextOptions, Page } from 'playwright-core';
 import type { DraftLevel } from '../../client/web/viewer/src/editor/level-reader.ts';
 import { parse } from '../../client/web/viewer/src/editor/json-text.ts';
 import { openWorld } from './browser.ts';
@@ -11,9 +11,10 @@ export async function openEditor(
   context: TestContext,
   world: object | string,
   path = worldFile(context, world),
+  device?: BrowserContextOptions,
 ) {
   const server = await listen(context, 'edit', path);
-  return { path, server, page: await openWorld(context, server.page) };
+  return { path, server, page: await openWorld(context, server.page, device) };
 }
 
 export function readWorld(path: string) {

@@ -105,9 +105,12 @@ test('a conflict takes the keys, and can keep both versions', async (context) =>
   const { path, page } = await openEditor(context, YARD);
   const theirs = JSON.stringify({ ...YARD, spawns: [[1, 1]] });
   await clickAt(page, [8, 2, 14]);
+  await save(page, path);
+  await page.getByText('Saved.', { exact: true }).waitFor();
   writeFileSync(path, theirs);
   await press(page, 'r', 'Control+s');
   await page.getByText('The file has changed').waitFor();
+  assert.equal(await page.locator('.toast').count(), 0);
   await press(page, 'r', 'Delete', 'Control+z', 'Control+s', '2');
   await page.getByRole('button', { name: 'Keep both' }).click();
   await page.getByText('Yours is in world-copy-1.json').waitFor();

@@ -6,8 +6,18 @@ import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import type { Page } from 'playwright-core';
 import { valueAt } from '../../client/web/viewer/src/editor/json-text.ts';
-import { assertNear, clickAt, closeBrowser, drag, drawn, pointAt } from './browser.ts';
-import { openEditor, press, save } from './editor-page.ts';
+import {
+  assertNear,
+  clickAt,
+  closeBrowser,
+  drag,
+  drawn,
+  PHONE,
+  pointAt,
+  spotOf,
+  swipe,
+} from './browser.ts';
+import { openEditor, press, save, status } from './editor-page.ts';
 import { given, listen, Program, worldFile } from './programs.ts';
 
 const MARKUP = '<img src=x onerror=document.title=1>';
@@ -26,7 +36,7 @@ after(closeBrowser);
 
 async function enter(page: Page, label: string, value: string): Promise<void> {
   await page.getByLabel(label, { exact: true }).fill(value);
-  await page.getByLabel(label, { exact: true }).blur();
+  await page.keyboard.press('Enter');
 }
 
 function warningsOf(path: string): string {
@@ -177,6 +187,10 @@ test('spawns, sensors, areas, patrols, kinds and locks are placed and set', asyn
   await clickAt(page, [18, 0, 18]);
   await clickAt(page, [18, 0, 18]);
   await page.getByLabel('Kind').selectOption('jump');
+  // A jump has no walkway, and is picked by its line.
+  await press(page, 'Escape');
+  await clickAt(page, [18, 0, 18]);
+  await clickAt(page, [18, 0, 18]);
   await enter(page, 'Lock', '31');
 
   const { spawns, areas, objects } = await save(page, path);
@@ -192,6 +206,21 @@ test('spawns, sensors, areas, patrols, kinds and locks are placed and set', asyn
   assert.deepEqual([cart.patrol?.speed, cart.lock], [3, 7]);
   assert.deepEqual(way.graph?.edges, [{ from: 0, to: 1, kind: 'jump', lock: 31 }]);
   assert.equal(warningsOf(path), '');
+});
+
+test('on a phone the fields fold away, and a finger drags what is selected', async (context) => {
+  const { path, page } = await openEditor(context, RIVER, undefined, PHONE);
+  const [from, to] = [await spotOf(page, [4, 1, 3]), await spotOf(page, [12, 1, 3])];
+  await page.touchscreen.tap(from.x, from.y);
+  await page.getByLabel('At x').waitFor();
+  const options = await page.getByText('Options', { exact: true }).boundingBox();
+  const besideOptions = (y = 0) => document.elementFromPoint(innerWidth - 40, y + 10)?.id;
+  assert.equal(await page.evaluate(besideOptions, options?.y), 'viewport');
+  await page.getByText('Selection', { exact: true }).tap();
+  await page.getByLabel('At x').waitFor({ state: 'hidden' });
+  await swipe(page, [from, to]);
+  await status(page, 'Unsaved changes');
+  assertNear((await save(page, path)).objects[1].at, [12, 0, 3]);
 });
 
 test(
@@ -230,6 +259,7 @@ test(
     await drag(page, [x, y + 0.1, z], [36, 5.1, 4]);
     assert.equal((await place())[1], 5);
     await enter(page, 'At z', '10');
+    await enter(page, 'At x', '260');
     await enter(page, 'At x', '26');
     assert.deepEqual(await place(), [26, 1, 10]);
 

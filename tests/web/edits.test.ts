@@ -12,7 +12,8 @@ import {
   withValue,
 } from '../../client/web/viewer/src/editor/json-text.ts';
 import { LevelReader } from '../../client/web/viewer/src/editor/level-reader.ts';
-import type { Level, LevelShape, Pair } from '../../client/web/viewer/src/level.ts';
+import * as patrols from '../../client/web/viewer/src/editor/patrol-edits.ts';
+import type { Level, LevelShape, Pair, Triple } from '../../client/web/viewer/src/level.ts';
 import { given, listen } from './programs.ts';
 
 const WORLD = `{
@@ -115,12 +116,32 @@ test('a patrol moves with its object, which stays when the patrol goes', () => {
     [2, 0, 3],
     [5, 0, 3],
   ]);
-  assert.deepEqual(valueAt(edited(moved, edits.removeWaypoint(CART, 1)), ['objects', CART]), {
+  assert.deepEqual(valueAt(edited(moved, patrols.removeWaypoint(CART, 1)), ['objects', CART]), {
     id: 'cart',
     box: [1, 1, 1],
     at: [2, 0, 3],
     dynamic: true,
   });
+});
+
+test("a patrol's new stop replaces the bends of its old way back", () => {
+  const overHill = ([ax, , az]: Triple, [bx, , bz]: Triple): Triple[] =>
+    ax < 5 !== bx < 5 ? [[5, 2, (az + bz) / 2]] : [];
+  const stop = (at: Triple) => patrols.extendPatrol(CART, at, overHill);
+  const text = edited(WORLD, stop([8, 0, 1]), stop([8, 0, 7]));
+  assert.equal(
+    JSON.stringify(valueAt(text, ['objects', CART, 'patrol', 'points'])),
+    '[[1,1],[4,0,1],[5,2,1],[8,0,1],[8,0,7],[5,2,4]]',
+  );
+});
+
+test('a new list is indented as the file is', () => {
+  for (const step of ['    ', '\t']) {
+    assert.equal(
+      withValue(`{\n${step}"a": 1\n}`, ['b', -1], 2),
+      `{\n${step}"a": 1,\n${step}"b": [\n${step}${step}2\n${step}]\n}`,
+    );
+  }
 });
 
 test('an edge that is drawn over others adds only what is missing', () => {

@@ -14,7 +14,7 @@ web_environment = {
   'WEND_SOURCE': meson.project_source_root(),
 }
 
-web_tests = ['client', 'drape', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'prediction', 'protocol', 'vectors']
+web_tests = ['client', 'drape', 'dungeon', 'edit-server', 'edits', 'gaps', 'handoff', 'prediction', 'protocol', 'storeys', 'vectors']
 browser_tests = ['editor-saving', 'editor-tools', 'scene-page', 'viewer-host', 'viewer-player', 'viewer-replay']
 foreach name : web_tests + browser_tests + (has_cluster ? ['cluster'] : [])
   test(

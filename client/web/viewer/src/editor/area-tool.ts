@@ -1,19 +1,17 @@
 // The Area tool, which outlines ground to give it a cost.
+import { rectangle } from '../geometry.ts';
 import type { Pair, Point } from '../level.ts';
 import type { Lines } from '../scene/lines.ts';
 import { PALETTE } from '../scene/palette.ts';
 import { reachPx } from '../scene/viewport.ts';
 import { snapped } from './drags.ts';
-import { addArea, boundsOf } from './edits.ts';
-import { nearestInHeight } from './floors.ts';
+import { addArea } from './edits.ts';
+import { boundsOf } from './rings.ts';
 import { floorAt, markSize } from './tool.ts';
 import type { Tool } from './tool.ts';
 import type { Workspace } from './workspace.ts';
 
 const NEW_COST = 3;
-const SAMPLES_A_SIDE = 9;
-/** An area on one storey reaches this far, in metres, above and below its floor. */
-const STOREY_MARGIN = 0.5;
 
 export class AreaTool implements Tool {
   readonly hint =
@@ -60,7 +58,9 @@ export class AreaTool implements Tool {
     this.corners = [];
     if (corners.length > 1) {
       const ring = corners.map(({ x, z }): Pair => [x, z]);
-      this.workspace.add('area', addArea(ring, NEW_COST, this.storeyOf(corners, ring)));
+      const outline = ring.length === 2 ? rectangle(...boundsOf(ring)) : ring;
+      const heights = this.workspace.floors.storeys.heightsOfArea(outline, corners);
+      this.workspace.add('area', addArea(ring, NEW_COST, heights));
     }
   }
 
@@ -73,26 +73,5 @@ export class AreaTool implements Tool {
     const { viewport, terrain } = this.workspace.world;
     const inAir = viewport.pickAtHeight(pointer, this.corners.at(-1)?.y ?? terrain.bounds.max.y);
     return floorAt(this.workspace, pointer) ?? (inAir && snapped(inAir, pointer));
-  }
-
-  /** Returns the heights of the floor that was clicked, if another lies above or below it. */
-  private storeyOf(corners: Point[], ring: Pair[]): [number, number] | undefined {
-    const [minX, minZ, maxX, maxZ] = boundsOf(ring);
-    const y = corners.reduce((sum, corner) => sum + corner.y, 0) / corners.length;
-    const share = (step: number) => (Math.floor(step) + 0.5) / SAMPLES_A_SIDE;
-    const stacks = Array.from({ length: SAMPLES_A_SIDE ** 2 }, (_, i) =>
-      this.workspace.floors.at({
-        x: minX + (maxX - minX) * share(i % SAMPLES_A_SIDE),
-        y,
-        z: minZ + (maxZ - minZ) * share(i / SAMPLES_A_SIDE),
-      }),
-    ).filter((floors) => floors.length > 1);
-    const heights = [
-      ...corners,
-      ...stacks.flatMap((floors) => nearestInHeight(floors, y) ?? []),
-    ].map((point) => point.y);
-    return stacks.length > 0
-      ? [Math.min(...heights) - STOREY_MARGIN, Math.max(...heights) + STOREY_MARGIN]
-      : undefined;
   }
 }

@@ -3,9 +3,11 @@ import { pointOf, toModel, toWorld } from '../geometry.ts';
 import type { Pair, Point, Triple } from '../level.ts';
 import * as edits from './edits.ts';
 import type { Edit } from './edits.ts';
-import { nearestInHeight } from './floors.ts';
 import { moveNode } from './graph-edits.ts';
 import type { Handle } from './handles.ts';
+import { insertWaypoint, moveWaypoint } from './patrol-edits.ts';
+import { boundsOf } from './rings.ts';
+import { nearestInHeight } from './storeys.ts';
 import type { SelectedObject, Workspace } from './workspace.ts';
 
 const SNAPS_PER_METRE = 10;
@@ -80,13 +82,13 @@ function mover(workspace: Workspace, at: Point, start: PointerEvent, isGrounded 
 /** The point by which an object stands: its graph's node that is nearest to a floor, or the middle of its base. */
 export function footOf({ floors }: Workspace, { model, pose }: SelectedObject): Point {
   const gap = (point: Point) =>
-    Math.abs((nearestInHeight(floors.at(point), point.y)?.y ?? Number.MAX_VALUE) - point.y);
+    Math.abs((nearestInHeight(floors.storeys.at(point), point.y)?.y ?? Number.MAX_VALUE) - point.y);
   const nodes = model.nodes.map((node) => toWorld(pose, node));
   if (!model.shape || nodes.length > 0) {
     const gaps = nodes.map(gap);
     return nodes[gaps.indexOf(gaps.reduce((a, b) => Math.min(a, b)))];
   }
-  const [minX, minZ, maxX, maxZ] = edits.boundsOf(model.shape.outline);
+  const [minX, minZ, maxX, maxZ] = boundsOf(model.shape.outline);
   return toWorld(pose, [(minX + maxX) / 2, 0, (minZ + maxZ) / 2]);
 }
 
@@ -174,7 +176,7 @@ export function dragObjectPart(
     const move = mover(workspace, at, start);
     return (pointer) => {
       const to = tripleOf(move(pointer));
-      return isNew ? edits.addWaypoint(object, to, index) : edits.moveWaypoint(object, index, to);
+      return isNew ? insertWaypoint(object, index, to) : moveWaypoint(object, index, to);
     };
   }
   // A node in the air, as in the middle of an arch, stays at its height.

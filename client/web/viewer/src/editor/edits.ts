@@ -4,13 +4,13 @@ import type { LevelShape, Pair, Triple } from '../level.ts';
 import { valueAt, withItem, withoutValue, withValue } from './json-text.ts';
 import type { Path } from './json-text.ts';
 import { areaOf } from './level-reader.ts';
-import type { DraftLevel, Rect } from './level-reader.ts';
+import type { DraftLevel } from './level-reader.ts';
+import { boundsOf } from './rings.ts';
 
 /** Takes the file's text with the level that it describes, and returns the next text. */
 export type Edit = (text: string, level: DraftLevel) => string;
 
 export const SHAPE_KEYS = ['box', 'cylinder', 'outline', 'height', 'mesh', 'scale', 'up'];
-const PATROL_SPEED = 1.5;
 
 /** Rounds to millimetres. A number that is as good as its `old` one stays as that was written. */
 export function rounded<Numbers extends number[]>(numbers: Numbers, old: number[] = []): Numbers {
@@ -123,47 +123,6 @@ export function moveObject(
   };
 }
 
-/** A new patrol leads from where the object stands. Without `index`, the point comes last. */
-export function addWaypoint(object: number, at: Triple, index = -1): Edit {
-  return (text, level) => {
-    const { patrol, at: start } = level.objects[object];
-    const fresh = { points: [start, rounded(at)], speed: PATROL_SPEED };
-    return patrol
-      ? withItem(text, ['objects', object, 'patrol', 'points'], index, rounded(at))
-      : setDynamicKey(object, 'patrol', fresh)(text, level);
-  };
-}
-
-/** An object that stands at its patrol's first point stays at the first point. */
-function keepingStart(object: number, change: (text: string, points: Path) => string): Edit {
-  return (text, level) => {
-    const { at, patrol } = level.objects[object];
-    const path = ['objects', object];
-    const points = [...path, 'patrol', 'points'];
-    const changed = change(text, points);
-    const [before, after] = [text, changed].map((each) => valueAt(each, [...points, 0]));
-    const follows = level.file.objects[object].at && String(patrol?.points[0]) === String(at);
-    return follows && String(before) !== String(after)
-      ? withValue(changed, [...path, 'at'], after)
-      : changed;
-  };
-}
-
-export function moveWaypoint(object: number, index: number, to: Triple): Edit {
-  return keepingStart(object, (text, points) => withPoint(text, [...points, index], to));
-}
-
-/** A patrol that would have one point left goes. */
-export function removeWaypoint(object: number, index: number): Edit {
-  return (text, level) =>
-    (level.objects[object].patrol?.points.length === 2
-      ? setDynamicKey(object, 'patrol', null)
-      : keepingStart(object, (rest, points) => withoutValue(rest, [...points, index])))(
-      text,
-      level,
-    );
-}
-
 export function setShapeKey(object: number, key: Path, value: number): Edit {
   return (text, level) => withValue(text, [...modelPath(level, object), ...key], value);
 }
@@ -176,11 +135,6 @@ function withOutline(text: string, model: Path, outline: Pair[], height: number)
   const others = SHAPE_KEYS.filter((key) => key !== 'outline' && key !== 'height');
   text = withValue(withValue(text, [...model, 'outline'], outline), [...model, 'height'], height);
   return others.reduce((rest, key) => withoutValue(rest, [...model, key]), text);
-}
-
-export function boundsOf(ring: Pair[]): Rect {
-  const [xs, zs] = [ring.map(([x]) => x), ring.map(([, z]) => z)];
-  return [Math.min(...xs), Math.min(...zs), Math.max(...xs), Math.max(...zs)];
 }
 
 export function outlineFromBounds(object: number): Edit {

@@ -15,6 +15,10 @@ function actions(...buttons: HTMLElement[]): HTMLElement {
   return element('div', { className: 'actions' }, ...buttons);
 }
 
+function listOf(causes: string[]): string {
+  return causes.map((cause) => cause.replace(/\.$/, '')).join('; ');
+}
+
 export class FilePanel {
   /** Esc may close the dialog that is open. */
   canDismiss = true;
@@ -57,12 +61,14 @@ export class FilePanel {
   /** With a revision, it overwrites that version of the file. */
   save(revision?: string): void {
     showModal();
+    // The message of the last save would be taken for the outcome of this one.
+    byId('toasts').replaceChildren();
     this.loose.enter();
     this.draft.save(revision).then(
       (refusals) =>
         refusals.length === 0
           ? toast('Saved.')
-          : report(`Saved, but without what was refused: ${refusals.join('; ')}`),
+          : report(`Saved, but without what was refused: ${listOf(refusals)}`),
       (error) =>
         error instanceof HttpError && error.status === CONFLICT
           ? this.askAboutConflict(error.message)

@@ -180,19 +180,19 @@ export class Form {
       }
     }
     input.defaultValue = value;
-    const enter = () => {
+    input.onblur = () => {
       if (isTyped(input)) {
         const typed = (input.defaultValue = input.value);
         this.apply((text, level) => edit(typed)(text, level), input.ariaLabel ?? '');
       }
     };
-    input.onblur = enter;
     input.onkeydown = ({ key }) => {
       if (key === 'Escape') {
         input.value = input.defaultValue;
+      }
+      // Leaving the field enters its value, and gives the keys back to the page.
+      if (key === 'Escape' || key === 'Enter') {
         input.blur();
-      } else if (key === 'Enter') {
-        enter();
       }
     };
   }

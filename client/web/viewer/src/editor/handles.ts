@@ -127,7 +127,7 @@ export class Handles {
     const [low, high] = y ?? [-Infinity, Infinity];
     const heights = ring.map(
       ([x, z]) =>
-        floors
+        floors.storeys
           .at({ x, y: 0, z })
           .filter((floor) => floor.y >= low && floor.y <= high)
           .at(0)?.y,

@@ -9,6 +9,7 @@ import type { Action } from './form.ts';
 import * as graphs from './graph-edits.ts';
 import { areaOf, mustBeDynamic } from './level-reader.ts';
 import type { DraftLevel } from './level-reader.ts';
+import { moveWaypoint } from './patrol-edits.ts';
 import type { SelectedObject, Workspace } from './workspace.ts';
 
 const AXES = ['x', 'y', 'z'];
@@ -97,7 +98,8 @@ export class Inspector {
     form.heading(`Area ${index}`);
     form.number('Cost', cost, (value) => edits.setValue([...path, 'cost'], value));
     form.checkbox('On every storey', !y, (everywhere) => {
-      const floor = workspace.floors.at({ x: ring[0][0], y: 0, z: ring[0][1] }).at(0)?.y ?? 0;
+      const floor =
+        workspace.floors.storeys.at({ x: ring[0][0], y: 0, z: ring[0][1] }).at(0)?.y ?? 0;
       return everywhere
         ? edits.removeValue([...path, 'y'])
         : edits.setValue(
@@ -243,7 +245,7 @@ export class Inspector {
       this.point(
         label,
         ({ objects }) => objects[object].patrol?.points[index] as Triple,
-        (...move) => edits.moveWaypoint(object, index, this.grounded(...move)),
+        (...move) => moveWaypoint(object, index, this.grounded(...move)),
       );
     }
   }

@@ -5,7 +5,6 @@ import type { Node } from 'jsonc-parser';
 export type Path = (string | number)[];
 
 const LINE_LIMIT = 100;
-const INDENT = '  ';
 
 /** A space stands in for a byte-order mark, so that offsets stay right. */
 function withoutBom(text: string): string {
@@ -36,17 +35,22 @@ function marginAt(text: string, offset: number): string {
   return newlineOf(text) + (/^[ \t]*/.exec(line)?.[0] ?? '');
 }
 
+/** One step of indentation is that of the text's first indented line. */
+function indentOf(text: string): string {
+  return /\n([ \t]+)\S/.exec(text)?.[1] ?? '  ';
+}
+
 /** Prints a value on one line if it fits, as a person would write it. */
-function print(value: unknown, margin: string, broken = false): string {
+function print(value: unknown, margin: string, indent: string, broken = false): string {
   if (typeof value !== 'object' || value === null) {
     return JSON.stringify(value);
   }
   const [open, close] = Array.isArray(value) ? '[]' : '{}';
+  const inner = margin + indent;
   const items = Object.entries(value).map(([key, item]) => {
-    return (Array.isArray(value) ? '' : `${JSON.stringify(key)}: `) + print(item, margin + INDENT);
+    return (Array.isArray(value) ? '' : `${JSON.stringify(key)}: `) + print(item, inner, indent);
   });
   const line = `${open}${items.join(', ')}${close}`;
-  const inner = margin + INDENT;
   return !broken && margin.length + line.length <= LINE_LIMIT
     ? line
     : `${open}${inner}${items.join(`,${inner}`)}${margin}${close}`;
@@ -88,9 +92,12 @@ function matchItems({ type, children = [] }: Node, value: unknown): [Node, unkno
 function reprint(text: string, node: Node, value: unknown, broken = false): string {
   const pairs = matchItems(node, value);
   if (!pairs) {
-    return node.value === value
-      ? text.slice(node.offset, endOf(node))
-      : print(value, typeof value === 'object' ? marginAt(text, node.offset) : '', broken);
+    if (node.value === value) {
+      return text.slice(node.offset, endOf(node));
+    }
+    return typeof value === 'object'
+      ? print(value, marginAt(text, node.offset), indentOf(text), broken)
+      : JSON.stringify(value);
   }
   let [printed, next] = ['', node.offset];
   for (const [child, item] of pairs) {
@@ -116,7 +123,8 @@ export function withValue(text: string, path: Path, value: unknown): string {
   const hasOwnLine = text.lastIndexOf('\n', last.offset) > parent.offset;
   const margin = marginAt(text, last.offset);
   const label = typeof key === 'number' ? '' : `${JSON.stringify(key)}: `;
-  const item = `,${hasOwnLine ? margin : ' '}${label}${print(value, margin, path.length === 1)}`;
+  const printed = print(value, margin, indentOf(text), path.length === 1);
+  const item = `,${hasOwnLine ? margin : ' '}${label}${printed}`;
   return splice(text, endOf(last), endOf(last), item);
 }
 
@@ -132,7 +140,7 @@ export function withItem(text: string, list: Path, index: number, value: unknown
     text,
     next.offset,
     next.offset,
-    `${print(value, margin)},${beginsLine ? margin : ' '}`,
+    `${print(value, margin, indentOf(text))},${beginsLine ? margin : ' '}`,
   );
 }
 

@@ -1,6 +1,5 @@
 // The Select tool, which picks things and drags them.
 import { distance, pointOf } from '../geometry.ts';
-import type { Pair, Point } from '../level.ts';
 import type { Drag } from '../scene/gestures.ts';
 import { reachPx } from '../scene/viewport.ts';
 import { report, tooltip } from '../ui/dom.ts';
@@ -8,23 +7,15 @@ import * as drags from './drags.ts';
 import { SPAWN_RADIUS } from './handles.ts';
 import type { Handles } from './handles.ts';
 import { areaOf } from './level-reader.ts';
+import { encloses } from './rings.ts';
 import { isSame } from './selection.ts';
 import type { Subject } from './selection.ts';
-import { subjectOf } from './tool.ts';
+import { subjectOf, targetAt } from './tool.ts';
 import type { Tool } from './tool.ts';
 import type { Workspace } from './workspace.ts';
 
-function encloses(ring: Pair[], { x, z }: Point): boolean {
-  const crossings = ring.filter(([ax, az], index) => {
-    const [bx, bz] = ring[(index + 1) % ring.length];
-    return az > z !== bz > z && x < ax + ((z - az) * (bx - ax)) / (bz - az);
-  });
-  return crossings.length % 2 === 1;
-}
-
 export class SelectTool implements Tool {
-  readonly hint =
-    'Click something, and then drag it or its handles. With Shift, it goes up and down.';
+  readonly hint = 'Click something, and then drag it or its handles.';
   private readonly workspace: Workspace;
   private readonly handles: Handles;
 
@@ -46,7 +37,7 @@ export class SelectTool implements Tool {
     if (handle && !handle.isNew) {
       return workspace.select(workspace.subject, handle);
     }
-    const target = workspace.world.pick(pointer);
+    const target = targetAt(workspace, pointer);
     if (target?.link && target.object === workspace.selected?.object.id) {
       return workspace.select(workspace.subject, { kind: 'edge', index: target.link.index });
     }
@@ -120,7 +111,7 @@ export class SelectTool implements Tool {
   private subjectsAt(pointer: PointerEvent): Subject[] {
     const { workspace } = this;
     const { world, level } = workspace;
-    const body = world.pick(pointer)?.object;
+    const body = targetAt(workspace, pointer)?.object;
     const floor = body === undefined ? workspace.floors.under(pointer).at(0) : undefined;
     const spawns = level.spawns.map(pointOf).flatMap((at, index): Subject[] => {
       const isHit =

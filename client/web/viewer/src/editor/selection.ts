@@ -4,6 +4,7 @@ import type { Edit } from './edits.ts';
 import { removeEdge, removeNode } from './graph-edits.ts';
 import { areaOf } from './level-reader.ts';
 import type { DraftLevel } from './level-reader.ts';
+import { removeWaypoint } from './patrol-edits.ts';
 
 /** An item of one of the world file's lists. */
 export interface Subject {
@@ -56,6 +57,6 @@ export function removal({ kind, index }: Subject, part: Part | undefined): Edit 
     node: removeNode(index, part.index),
     edge: removeEdge(index, part.index),
     corner: changeRing(index, edits.removeCorner(part.index)),
-    waypoint: edits.removeWaypoint(index, part.index),
+    waypoint: removeWaypoint(index, part.index),
   }[part.kind];
 }

@@ -1,7 +1,10 @@
 // What all of the editor's tools have in common.
+import { Line3, Vector3 } from 'three';
 import type { Point } from '../level.ts';
 import type { Drag } from '../scene/gestures.ts';
 import type { Lines } from '../scene/lines.ts';
+import { reachPx } from '../scene/viewport.ts';
+import type { Target } from '../scene/world-scene.ts';
 import { snapped } from './drags.ts';
 import type { Subject } from './selection.ts';
 import type { Workspace } from './workspace.ts';
@@ -32,6 +35,26 @@ export function floorAt({ floors }: Workspace, pointer: PointerEvent): Point | u
 export function standAt(workspace: Workspace, pointer: PointerEvent): Point | undefined {
   const { world } = workspace;
   return world.pick(pointer)?.link ? world.pickStand(pointer) : floorAt(workspace, pointer);
+}
+
+/** Picks as the scene does, and also by the line of an edge, since a jump has no walkway there. */
+export function targetAt(workspace: Workspace, pointer: PointerEvent): Target | undefined {
+  const { viewport, walkways } = workspace.world;
+  const target = workspace.world.pick(pointer);
+  if (target?.object !== undefined) {
+    return target;
+  }
+  const spot = new Vector3(pointer.clientX, pointer.clientY);
+  const link = walkways.links.find(({ edge, from, to, object }) => {
+    if (edge.kind === 'walk') {
+      return false;
+    }
+    const ends = [from, to].map((end) => viewport.project(end));
+    const line = new Line3(...ends.map(({ x, y }) => new Vector3(x, y)));
+    const awayPx = line.closestPointToPoint(spot, true, new Vector3()).distanceTo(spot);
+    return awayPx < reachPx(pointer) / 2 && subjectOf(workspace, object) !== undefined;
+  });
+  return link ? { point: link.from, object: link.object, link } : target;
 }
 
 /** Returns nothing for an object that a level file brings. */

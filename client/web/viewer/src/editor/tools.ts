@@ -2,7 +2,6 @@
 import type { Triple } from '../level.ts';
 import type { Drag, Gestures } from '../scene/gestures.ts';
 import type { Lines } from '../scene/lines.ts';
-import { report } from '../ui/dom.ts';
 import { Toolbar } from '../ui/toolbar.ts';
 import { AreaTool } from './area-tool.ts';
 import { tripleOf } from './drags.ts';
@@ -10,8 +9,9 @@ import { DrawTool } from './draw-tool.ts';
 import * as edits from './edits.ts';
 import type { Handles } from './handles.ts';
 import { PathTool } from './path-tool.ts';
+import { PatrolTool } from './patrol-tool.ts';
 import { SelectTool } from './select-tool.ts';
-import { floorAt, standAt, subjectOf } from './tool.ts';
+import { floorAt, standAt } from './tool.ts';
 import type { Tool } from './tool.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -31,28 +31,6 @@ function placer(
       const floor = find(workspace, pointer);
       if (floor) {
         place(tripleOf(floor));
-      }
-    },
-  };
-}
-
-function patrolTool(workspace: Workspace): Tool {
-  return {
-    hint: 'Click an object, and then each point of its round. It returns to the first by itself.',
-    click(pointer) {
-      const { selected, world } = workspace;
-      const target = world.pick(pointer);
-      const sensor = selected ? undefined : world.pickSensor(pointer);
-      const clicked = subjectOf(workspace, (target?.link ? undefined : target?.object) ?? sensor);
-      const floor = floorAt(workspace, pointer);
-      if (clicked) {
-        workspace.select(clicked);
-      } else if (!selected) {
-        report('Click the object that is to patrol first.');
-      } else if (selected.model.edges.length > 0) {
-        report('An object with a graph cannot patrol.');
-      } else if (floor) {
-        workspace.apply(edits.addWaypoint(selected.index, tripleOf(floor)));
       }
     },
   };
@@ -99,7 +77,7 @@ export class Tools implements Gestures {
         (at) => workspace.add('object', edits.addObject('sensor', NEW_SENSOR, at)),
       ),
       Area: new AreaTool(workspace),
-      Patrol: patrolTool(workspace),
+      Patrol: new PatrolTool(workspace),
     };
     const bar = new Toolbar(
       Object.fromEntries(Object.entries(tools).map(([name, { hint }]) => [name, hint])),
