@@ -133,6 +133,14 @@ static bool judge_reached(struct trial *trial, const struct nav_path *path, stru
     return true;
 }
 
+// A character does not move at all to gain less than the tolerance.
+static bool find_nearer(const struct trial *trial, const struct nav_path *path, struct point3 goal,
+                        struct point3 *nearer)
+{
+    double short_mm = distance_in_space(ARRAY_LAST(path->points), goal);
+    return oracle_find_nearer(&trial->oracle, goal, short_mm - 2 * TOLERANCE_MM, nearer);
+}
+
 static bool judge_partial(struct trial *trial, const struct nav_path *path, struct place goal)
 {
     double best_mm = oracle_distance(&trial->oracle, goal);
@@ -140,9 +148,8 @@ static bool judge_partial(struct trial *trial, const struct nav_path *path, stru
         return trial_fault(trial, "a reachable goal was missed: it is %.0f mm on", best_mm);
     }
     double short_mm = distance_in_space(ARRAY_LAST(path->points), goal.at);
-    // A character does not move at all to gain less than the tolerance.
     struct point3 nearer;
-    if (oracle_find_nearer(&trial->oracle, goal.at, short_mm - 2 * TOLERANCE_MM, &nearer)) {
+    if (find_nearer(trial, path, goal.at, &nearer)) {
         return trial_fault(trial,
                            "a partial path does not end nearest: %.0f mm short, but "
                            "[%.10g,%.10g,%.10g] is %.0f",
@@ -150,6 +157,36 @@ static bool judge_partial(struct trial *trial, const struct nav_path *path, stru
                            distance_in_space(nearer, goal.at));
     }
     return true;
+}
+
+static bool fits_reading(const struct trial *trial, const struct nav_path *path, struct place goal)
+{
+    struct point3 nearer;
+    if (path->status == NAV_REACHED) {
+        return goal.link == find_link(trial, ARRAY_LAST(path->links));
+    }
+    return isinf(oracle_distance(&trial->oracle, goal)) &&
+           !find_nearer(trial, path, goal.at, &nearer);
+}
+
+// Where the rules leave a choice of what a goal stands for, the path may follow any.
+static struct place choose_reading(const struct trial *trial, const struct nav_path *path,
+                                   struct place goal)
+{
+    place_list readings = oracle_read_goal(&trial->oracle, goal);
+    size_t i = 0;
+    while (i + 1 < readings.count && !fits_reading(trial, path, readings.items[i])) {
+        i++;
+    }
+    struct place reading = readings.items[i];
+    ARRAY_FREE(readings);
+    // The height of a strip is only known as well as that of its link.
+    int32_t end_y = ARRAY_LAST(path->points).y;
+    if (reading.link && path->status == NAV_REACHED &&
+        abs(end_y - reading.at.y) <= reading.link->slack_mm) {
+        reading.at.y = end_y;
+    }
+    return reading;
 }
 
 bool judge_answer(struct trial *trial, const struct nav_path *path, struct place goal, bool exact)
@@ -164,6 +201,7 @@ bool judge_answer(struct trial *trial, const struct nav_path *path, struct place
     if (distance_in_space(path->points.items[0], start.at) > (start.link ? TOLERANCE_MM : 0)) {
         return trial_fault(trial, "a path does not begin at its start");
     }
+    goal = choose_reading(trial, path, goal);
     return path->status == NAV_REACHED ? judge_reached(trial, path, goal, exact)
                                        : judge_partial(trial, path, goal);
 }

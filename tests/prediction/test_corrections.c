@@ -163,6 +163,34 @@ static void click_sets_off_towards_the_edge_that_it_takes(void **state)
     game_destroy(game);
 }
 
+// The client knows nothing of strips, so it guesses the bridge's line, and in the strip it waits.
+static void clicks_into_and_out_of_a_bridges_strip_are_blended(void **state)
+{
+    (void)state;
+    const struct point3 goals[] = {{12000, 1000, 6500},
+                                   {11000, 1000, 3500},
+                                   {11000, 1000, 5000},
+                                   {11500, 1000, 6900},
+                                   {18000, 0, 5000}};
+    struct game *game = start(LEVEL_EDGES);
+    for (size_t i = 0; i < COUNT_OF(goals); i++) {
+        game_command(game, (struct message){MESSAGE_MOVE, .command.to = goals[i]});
+        game_wait(game, 5000);
+        const double *drawn = last_frame(game)->position;
+        assert_true(point3_equal(scene_position(game), goals[i]));
+        assert_true(hypot(drawn[0] - goals[i].x / 1e3, drawn[2] - goals[i].z / 1e3) < 0.002);
+    }
+    struct score score = game_score(game);
+    // A command that is not guessed costs up to 0.3 s of walking, as a root does.
+    assert_true(score.top_speed < 1.2 && score.correction_most < 0.3 * LEVEL_SPEED_MM_S / 1e3);
+    for (size_t i = 0; i < game->player.frames.count; i++) {
+        const double *drawn = game->player.frames.items[i].position;
+        bool is_on_deck = fabs(drawn[1] - 1) < 0.2 && fabs(drawn[2] - 5) <= 2;
+        assert_true(is_on_deck || fabs(drawn[0] - 12) > 2);
+    }
+    game_destroy(game);
+}
+
 static void late_flight_has_the_kind_and_height_of_the_drawn_place(void **state)
 {
     (void)state;
@@ -326,6 +354,7 @@ int main(void)
         cmocka_unit_test(speeds_are_predicted_whoever_sets_them),
         cmocka_unit_test(knockback_is_drawn_late_at_its_own_speed),
         cmocka_unit_test(click_sets_off_towards_the_edge_that_it_takes),
+        cmocka_unit_test(clicks_into_and_out_of_a_bridges_strip_are_blended),
         cmocka_unit_test(late_flight_has_the_kind_and_height_of_the_drawn_place),
         cmocka_unit_test(speed_that_the_server_has_never_given_is_not_guessed),
         cmocka_unit_test(posts_that_stand_close_are_steered_round),

@@ -24,6 +24,11 @@
 #define FORK                                                      \
     GRAPH(BANKS, "", "[13,0,10], [20,1,10], [27,0,4], [27,0,16]", \
           ONE_EDGE ", {'from': 1, 'to': 2}, {'from': 1, 'to': 3}")
+#define WIDE_EDGE(from, to) \
+    "{'from': " #from ", 'to': " #to ", 'bypass': 'both', 'bypass_width': 3}"
+#define WIDE                                                   \
+    GRAPH(BANKS, "", "[13,0,5], [17,1,5], [23,1,5], [27,0,5]", \
+          WIDE_EDGE(0, 1) "," WIDE_EDGE(1, 2) "," WIDE_EDGE(2, 3))
 
 static void steer(struct rig *rig, uint32_t character, int32_t x, int32_t z)
 {
@@ -224,6 +229,73 @@ static void a_wandering_stick_never_leaves_the_ground_and_the_edges(void **state
     }
 }
 
+static const struct point3 IN_STRIP = {20000, 1000, 7500};
+
+static void a_character_stands_in_a_strip_while_others_pass_and_then_leaves(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(WIDE);
+    uint32_t stander = rig_join(rig, at(5, 5));
+    uint32_t passer = rig_join(rig, at(35, 5));
+    rig_move(rig, stander, IN_STRIP);
+    rig_run(rig, 10000);
+    assert_true(point3_equal(rig_where(rig, stander), IN_STRIP));
+    assert_int_equal(rig_path(rig, stander)->status, STATUS_REACHED);
+    rig_move(rig, passer, at(5, 5));
+    rig_run(rig, 15000);
+    assert_true(point3_equal(rig_where(rig, passer), at(5, 5)));
+    assert_true(point3_equal(rig_where(rig, stander), IN_STRIP));
+    steer(rig, stander, 1, 0);
+    rig_run(rig, 10000);
+    assert_in_range(rig_where(rig, stander).x, 39000, 40000);
+    rig_destroy(rig);
+}
+
+static void a_goal_in_a_strip_is_reached_once_its_edge_opens_and_its_crate_goes(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_create(WIDE);
+    uint32_t walker = rig_join(rig, at(5, 5));
+    set_edge(rig, "way", 1, false);
+    rig_box(rig, "crate", IN_STRIP, 1, 1);
+    rig_move(rig, walker, IN_STRIP);
+    rig_run(rig, 10000);
+    ASSERT_NEAR(rig_where(rig, walker), at(17, 5), 0);
+    set_edge(rig, "way", 1, true);
+    rig_run(rig, 5000);
+    ASSERT_NEAR(rig_where(rig, walker), at(20, 5), 0);
+    rig_remove(rig, "crate");
+    rig_run(rig, 5000);
+    assert_true(point3_equal(rig_where(rig, walker), IN_STRIP));
+    rig_destroy(rig);
+}
+
+// The rig checks that no two ever overlap.
+static void solid_characters_from_both_banks_take_their_places_in_a_strip(void **state)
+{
+    (void)state;
+    for (int has_one_goal = 0; has_one_goal < 2; has_one_goal++) {
+        struct rig *rig = rig_create(WIDE);
+        uint32_t walkers[6];
+        struct point3 goals[COUNT_OF(walkers)];
+        for (int i = 0; i < (int)COUNT_OF(walkers); i++) {
+            struct point3 own = {18000 + i / 2 * 2000, 1000, i % 2 == 0 ? 2500 : 7500};
+            goals[i] = has_one_goal ? IN_STRIP : own;
+            walkers[i] = rig_join(rig, at(i < 3 ? 8 : 32, 3 + i % 3 * 2));
+            rig_move(rig, walkers[i], goals[i]);
+        }
+        rig_run(rig, 40000);
+        int arrivals = 0;
+        for (size_t i = 0; i < COUNT_OF(walkers); i++) {
+            struct point3 here = rig_where(rig, walkers[i]);
+            arrivals += point3_equal(here, goals[i]);
+            ASSERT_NEAR(here, goals[i], 4000);
+        }
+        assert_int_equal(arrivals, has_one_goal ? 1 : COUNT_OF(walkers));
+        rig_destroy(rig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +308,9 @@ int main(void)
         cmocka_unit_test(a_cast_along_edges_stops_at_a_bend_a_crate_or_a_gate),
         cmocka_unit_test(a_point_beside_the_stairs_means_the_stairs_unless_the_floor_is_near),
         cmocka_unit_test(random_points_lie_on_edges_too),
+        cmocka_unit_test(a_character_stands_in_a_strip_while_others_pass_and_then_leaves),
+        cmocka_unit_test(a_goal_in_a_strip_is_reached_once_its_edge_opens_and_its_crate_goes),
+        cmocka_unit_test(solid_characters_from_both_banks_take_their_places_in_a_strip),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

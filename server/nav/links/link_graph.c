@@ -5,7 +5,9 @@
 enum {
     // The square of the distance that rounding can put between a point on a link and its projection
     // onto that link.
-    ROUNDED_SQUARED_MM2 = 2
+    ROUNDED_SQUARED_MM2 = 2,
+    // A leg that advances no more than this along a link goes straight across it.
+    SIDEWAYS_MM = 3,
 };
 
 // The link whose legs are being added to the graph.
@@ -14,6 +16,10 @@ struct link_builder {
     const struct link_graph_request *request;
     uint32_t index;
     const struct baked_link *link;
+    // True if the start or the goal lies in the link's strip.
+    bool has_off_line;
+    // False if stepping back round an object could lead the wrong way to a goal in the strip.
+    bool may_step_back;
 };
 
 static struct point3 vertex_at(const struct link_graph *link_graph, uint32_t vertex)
@@ -134,17 +140,35 @@ static void add_bypass(struct link_builder *builder)
     }
 }
 
+static bool is_on_link(const struct link_builder *builder, const struct waypoint *spot)
+{
+    return spot->place.cell == NO_CELL && spot->link == builder->index;
+}
+
 static void add_own_end(struct link_builder *builder, const struct waypoint *spot, uint32_t vertex)
 {
-    if (spot->place.cell != NO_CELL || spot->link != builder->index) {
+    if (!is_on_link(builder, spot)) {
         return;
     }
-    struct point3 foot = link_foot(builder->request->links, builder->link, spot->place.at);
-    bool is_off_line = distance_squared(xz_of(foot), waypoint_xz(spot)) >
-                       (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+    const struct links *links = builder->request->links;
+    bool is_off_line = link_is_off_line(links, builder->link, spot->place.at);
     ARRAY_PUSH(
         builder->link_graph->members,
         (struct link_graph_member){vertex, is_off_line ? LINK_GRAPH_OFF_LINE : LINK_GRAPH_ON_LINE});
+    if (is_off_line) {
+        builder->has_off_line = true;
+        add_member(builder->link_graph, link_foot(links, builder->link, spot->place.at),
+                   LINK_GRAPH_ON_LINE);
+    }
+}
+
+static bool is_strip_goal_behind(const struct link_builder *builder)
+{
+    const struct link_graph_request *request = builder->request;
+    struct point3 goal = request->goal->place.at;
+    return is_on_link(builder, request->start) && is_on_link(builder, request->goal) &&
+           link_is_off_line(request->links, builder->link, goal) &&
+           !link_runs_with(request->links, builder->link, request->start->place.at, goal);
 }
 
 static bool is_clear(const struct link_builder *builder, const struct nav_segment *segment,
@@ -181,6 +205,34 @@ static bool may_go_round(const struct link_builder *builder, enum link_graph_rol
            (to == LINK_GRAPH_STOP || is_corner(to)) && !(builder->link->one_way && is_backwards);
 }
 
+// Rounding may tilt a leg across a one-way link a little backwards.
+static bool is_sideways(const struct link_builder *builder, const struct nav_segment *leg)
+{
+    const struct links *links = builder->request->links;
+    return link_spans(links, builder->link, leg->from) &&
+           distance_squared(xz_of(link_foot(links, builder->link, leg->from)),
+                            xz_of(link_foot(links, builder->link, leg->to))) <=
+               (int64_t)SIDEWAYS_MM * SIDEWAYS_MM;
+}
+
+// Says whether a leg that leaves the link's line may join two members, if no object is on it.
+static bool may_leave_line(const struct link_builder *builder, struct link_graph_member a,
+                           struct link_graph_member b, const struct nav_segment *leg)
+{
+    const struct link_graph_request *request = builder->request;
+    bool is_first = a.vertex == builder->link_graph->start;
+    if (builder->has_off_line &&
+        (filter_allows_leg(request->filter, request->links, builder->link, leg, is_first) ||
+         (filter_admits(request->filter, builder->link) && is_sideways(builder, leg)))) {
+        return true;
+    }
+    // An agent that is already passing the object carries on, however near the line it still is.
+    bool is_passing = is_first && is_corner(b.role) && is_off_line(builder, leg->from);
+    return may_go_round(builder, is_passing ? LINK_GRAPH_CORNER : a.role, b.role) &&
+           (builder->may_step_back ||
+            link_runs_with(request->links, builder->link, leg->from, leg->to));
+}
+
 static void join_members(struct link_builder *builder, struct link_graph_member a,
                          struct link_graph_member b)
 {
@@ -189,18 +241,12 @@ static void join_members(struct link_builder *builder, struct link_graph_member 
     struct nav_segment leg = {vertex_at(link_graph, a.vertex), vertex_at(link_graph, b.vertex)};
     bool on_line = a.role <= LINK_GRAPH_STOP && b.role <= LINK_GRAPH_STOP;
     bool is_first = a.vertex == link_graph->start;
-    bool allowed =
-        filter_allows_leg(request->filter, request->links, builder->link, &leg, is_first);
     if (b.vertex == link_graph->start || a.vertex == b.vertex) {
         return;
     }
-    if (is_first && is_corner(b.role) && is_off_line(builder, leg.from)) {
-        // An agent that is already passing the object carries on, however near the line it still
-        // is.
-        allowed = may_go_round(builder, LINK_GRAPH_CORNER, b.role);
-    } else if (a.role != LINK_GRAPH_OFF_LINE && !on_line) {
-        allowed = may_go_round(builder, a.role, b.role);
-    }
+    bool allowed =
+        on_line ? filter_allows_leg(request->filter, request->links, builder->link, &leg, is_first)
+                : may_leave_line(builder, a, b, &leg);
     if (allowed && is_clear(builder, &leg, on_line)) {
         add_edge(link_graph, a.vertex,
                  (struct link_graph_edge){b.vertex, builder->index, 0, on_line,
@@ -227,8 +273,8 @@ static void add_link_legs(struct link_builder *builder)
     ARRAY_PUSH(link_graph->members,
                (struct link_graph_member){builder->link->to, LINK_GRAPH_ON_LINE});
     add_own_end(builder, request->start, link_graph->start);
-    bool has_off_line = ARRAY_LAST(link_graph->members).role == LINK_GRAPH_OFF_LINE;
     add_own_end(builder, request->goal, link_graph->goal);
+    builder->may_step_back = !builder->link->one_way || !is_strip_goal_behind(builder);
 
     struct leg line = link_leg(request->links, builder->link);
     link_scratch->stops.count = 0;
@@ -237,13 +283,13 @@ static void add_link_legs(struct link_builder *builder)
     for (size_t i = 0; i < link_scratch->stops.count && !link_is_airborne(builder->link); i++) {
         add_member(link_graph, link_scratch->stops.items[i], LINK_GRAPH_STOP);
     }
-    if (obstructed || has_off_line || is_entrance_covered(builder, builder->link->from) ||
+    if (obstructed || builder->has_off_line || is_entrance_covered(builder, builder->link->from) ||
         is_entrance_covered(builder, builder->link->to)) {
         struct bounds strip = bounds_grown(bounds_of(xz_of(line.from), xz_of(line.to)),
                                            builder->link->bypass_width_mm + LINK_EPSILON_MM);
         link_graph->blockers = bounds_union(link_graph->blockers, strip);
     }
-    if ((obstructed || has_off_line) && builder->link->bypass != BYPASS_NONE &&
+    if ((obstructed || builder->has_off_line) && builder->link->bypass != BYPASS_NONE &&
         filter_admits(request->filter, builder->link)) {
         add_bypass(builder);
     }
@@ -259,7 +305,8 @@ static void join_joints(struct link_graph *link_graph, const struct link_graph_r
                         struct link_graph_joint a, struct link_graph_joint b)
 {
     const struct links *links = request->links;
-    struct link_builder builder = {link_graph, request, b.link, &links->items.items[b.link]};
+    struct link_builder builder = {link_graph, request, b.link,
+                                   .link = &links->items.items[b.link]};
     struct nav_segment leg = {vertex_at(link_graph, a.vertex), vertex_at(link_graph, b.vertex)};
     if (a.link != b.link && link_strip_holds(links, builder.link, leg.from) &&
         link_strip_holds(links, &links->items.items[a.link], leg.to) &&
@@ -288,7 +335,8 @@ void link_graph_build(struct link_graph *link_graph, const struct link_graph_req
     link_graph->start = add_vertex(link_graph, request->start->place);
     link_graph->goal = add_vertex(link_graph, request->goal->place);
     for (uint32_t i = 0; i < links->items.count; i++) {
-        add_link_legs(&(struct link_builder){link_graph, request, i, &links->items.items[i]});
+        add_link_legs(
+            &(struct link_builder){link_graph, request, i, .link = &links->items.items[i]});
     }
     ARRAY_SHELL_SORT(link_graph->joints, struct link_graph_joint, joint_key);
     const struct link_graph_joint *joints = link_graph->joints.items;

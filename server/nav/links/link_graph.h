@@ -10,6 +10,9 @@
 //            #########
 //
 // Where an object covers a node, joints on its outline carry the way over to the next link.
+//
+// A start or a goal may lie in a link's strip. On that link a leg may then join any two of the
+// vertices, which include the point of the line that is beside that start or goal.
 #pragma once
 
 #include "nav/links/link_points.h"
@@ -33,14 +36,14 @@ struct link_graph_edge {
 };
 
 enum link_graph_role {
-    // The link's ends, and a start or goal on its line.
+    // The link's ends, and the points of its line that are at or beside a start or goal.
     LINK_GRAPH_ON_LINE,
     LINK_GRAPH_STOP,
     LINK_GRAPH_CORNER,
     // Corners by which the way comes from the link before, or goes on to the one after.
     LINK_GRAPH_FIRST_JOINT,
     LINK_GRAPH_LAST_JOINT,
-    // A start in the strip.
+    // A start or goal in the strip.
     LINK_GRAPH_OFF_LINE,
 };
 

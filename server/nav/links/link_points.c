@@ -29,12 +29,20 @@ static bool is_in_flight(const struct links *links, const struct baked_link *lin
            link_points_meet(segment3_nearest(leg.from, leg.to, point), point);
 }
 
+static bool is_in_strip(const struct links *links, const struct baked_link *link,
+                        struct point3 point, enum link_contact contact)
+{
+    return contact >= LINK_CONTACT_SIDE && link_strip_holds(links, link, point) &&
+           (contact >= LINK_CONTACT_STRIP || link_spans(links, link, point));
+}
+
 bool link_locate(struct link_scratch *link_scratch, const struct links *links,
                  const struct query_filter *filter, struct point3 point, enum link_contact contact,
                  struct waypoint *spot)
 {
-    bool in_strips = contact >= LINK_CONTACT_STRIP;
+    bool in_strips = contact >= LINK_CONTACT_SIDE;
     int64_t best_mm = INT64_MAX;
+    int64_t best_aside_mm = 0;
     links_near(links, xz_of(point), xz_of(point), 0, &link_scratch->links);
     for (size_t n = 0; n < link_scratch->links.count; n++) {
         uint32_t i = link_scratch->links.items[n];
@@ -54,18 +62,21 @@ bool link_locate(struct link_scratch *link_scratch, const struct links *links,
             }
         }
         int64_t aside_mm = fixed_sqrt(distance_squared(xz_of(foot), xz_of(point)));
-        if (aside_mm > LINK_EPSILON_MM && !(in_strips && link_strip_holds(links, link, point))) {
+        bool is_aside = aside_mm > LINK_EPSILON_MM;
+        if (is_aside && !is_in_strip(links, link, point, contact)) {
             continue;
         }
+        // A height that is off only by rounding is kept, so that a path can start where another
+        // ended.
+        int64_t rise_mm = llabs((int64_t)foot.y - point.y);
+        bool is_level = rise_mm <= height_rounding(&leg);
         // Where strips overlap, the height tells which one a character is in. At a node, an open
         // link is preferred to a closed one.
-        int64_t away_mm = min_i64(aside_mm, LINK_EPSILON_MM) + llabs((int64_t)foot.y - point.y) +
-                          !filter_admits(filter, link);
-        if (away_mm < best_mm) {
+        int64_t away_mm = min_i64(aside_mm, LINK_EPSILON_MM) +
+                          (is_aside && is_level ? 0 : rise_mm) + !filter_admits(filter, link);
+        if (away_mm < best_mm || (away_mm == best_mm && is_aside && aside_mm < best_aside_mm)) {
             best_mm = away_mm;
-            // A height that is off only by rounding is kept, so that a path can start where another
-            // ended.
-            bool is_level = llabs((int64_t)foot.y - point.y) <= height_rounding(&leg);
+            best_aside_mm = aside_mm;
             *spot = waypoint_on_link(is_level ? point : at_height(xz_of(point), foot.y), i);
         }
     }

@@ -16,14 +16,17 @@ void link_scratch_finish(struct link_scratch *link_scratch);
 enum link_contact {
     // The points on the line of a link, where one can stand.
     LINK_CONTACT_LINE,
-    // The points beside a link where its bypass allows, as for an agent that is passing an object.
+    // The points beside a link where its bypass allows, as for a goal.
+    LINK_CONTACT_SIDE,
+    // The rest of the strip, which lies round the link's ends, as for an agent that is passing an
+    // object on a node.
     LINK_CONTACT_STRIP,
     // The points right on the line of a jump or a drop, as for an agent that has begun it.
     LINK_CONTACT_FLIGHT,
 };
 
-// Finds the link that a point is on, the nearest in height. The spot keeps the point's plan and
-// takes the link's height.
+// Finds the link that a point is on, the nearest in height and then in plan. The spot keeps the
+// point's plan and takes the link's height.
 bool link_locate(struct link_scratch *link_scratch, const struct links *links,
                  const struct query_filter *filter, struct point3 point, enum link_contact contact,
                  struct waypoint *spot);

@@ -246,6 +246,19 @@ struct point3 link_foot(const struct links *links, const struct baked_link *link
     return point3_between(leg.from, leg.to, max_i64(0, min_i64(along, whole)), whole);
 }
 
+bool link_is_off_line(const struct links *links, const struct baked_link *link, struct point3 point)
+{
+    return distance_squared(xz_of(link_foot(links, link, point)), xz_of(point)) >
+           (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
+}
+
+bool link_spans(const struct links *links, const struct baked_link *link, struct point3 point)
+{
+    struct leg leg = link_leg(links, link);
+    return !link_is_upright(links, link) && link_runs_with(links, link, leg.from, point) &&
+           link_runs_with(links, link, point, leg.to);
+}
+
 bool link_strip_holds(const struct links *links, const struct baked_link *link, struct point3 point)
 {
     struct leg leg = link_leg(links, link);

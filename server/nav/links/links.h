@@ -139,6 +139,13 @@ static inline bool link_ends_at(const struct links *links, const struct baked_li
 struct point3 link_foot(const struct links *links, const struct baked_link *link,
                         struct point3 point);
 
+// Is the point too far from the link in plan to stand on its line?
+bool link_is_off_line(const struct links *links, const struct baked_link *link,
+                      struct point3 point);
+
+// Does the point lie between the link's two ends, as measured along it in plan?
+bool link_spans(const struct links *links, const struct baked_link *link, struct point3 point);
+
 // Is the point no farther from the link than its bypass width, on a side that it allows?
 bool link_strip_holds(const struct links *links, const struct baked_link *link,
                       struct point3 point);

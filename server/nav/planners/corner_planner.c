@@ -162,6 +162,19 @@ static struct waypoint find_target(struct path_query *query)
     return snap_target(&query->context, &query->to, &query->start);
 }
 
+// Only a link's own line passes through other static objects, but an agent that starts in one may
+// leave it.
+static bool is_stopped_in_strip(struct query_context *context, const struct baked_link *link,
+                                struct nav_segment leg)
+{
+    const struct links *links = context->level->links;
+    struct world_view *statics = &context->statics;
+    bool must_be_clear = link_is_off_line(links, link, leg.to) ||
+                         (link_is_off_line(links, link, leg.from) &&
+                          link_strip_is_clear(statics, link, leg.from, leg.from));
+    return must_be_clear && !link_strip_is_clear(statics, link, leg.from, leg.to);
+}
+
 // Is the link by which the route arrives at a waypoint open, and clear of objects?
 static bool is_link_free(struct path_query *query, const struct waypoint *to)
 {
@@ -172,9 +185,11 @@ static bool is_link_free(struct path_query *query, const struct waypoint *to)
                                   result_on_link(links, to, to->link)};
     struct leg leg = {segment.from, segment.to, FRACTION_ZERO, NO_CELL};
     struct passage passage;
-    bool is_free = filter_allows_leg(&context->filter, links, &links->items.items[to->link],
-                                     &segment, from == context->route.items) &&
-                   !view_first_passage(&context->view, &leg, &passage);
+    const struct baked_link *link = &links->items.items[to->link];
+    bool is_free =
+        filter_allows_leg(&context->filter, links, link, &segment, from == context->route.items) &&
+        !view_first_passage(&context->view, &leg, &passage) &&
+        (link->bypass == BYPASS_NONE || !is_stopped_in_strip(context, link, segment));
     if (!is_free && context->detour.explanation) {
         ARRAY_PUSH(context->detour.explanation->impassable, segment);
     }

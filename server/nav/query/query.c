@@ -108,7 +108,7 @@ bool query_find_way(struct path_query *query, struct point3 goal, int64_t limit_
     int64_t first_step = context_steps(context);
     query->is_proven = false;
     query->is_cut_off = false;
-    query->to = snap_find(context, goal, LINK_CONTACT_LINE);
+    query->to = snap_find_goal(context, goal);
     if (query->to.point.y == POINT_TOPMOST) {
         query->to.point.y = query->start.place.at.y;
     }

@@ -155,6 +155,11 @@ static struct snap snap_at(struct waypoint spot)
         .point = spot.place.at, .has_floor = true, .is_placed = true, .spot = spot};
 }
 
+static bool is_on_link(const struct snap *snap)
+{
+    return snap->is_placed && snap->spot.place.cell == NO_CELL;
+}
+
 static void claim_for_floor(struct ranking *ranking, int32_t y)
 {
     claim(ranking, (struct snap){.point = at_height(xz_of(ranking->point), y), .has_floor = true},
@@ -204,10 +209,7 @@ static int64_t floor_handicap(struct query_context *context, const struct snap *
         return 0;
     }
     const struct baked_link *link = &links->items.items[on_link->link];
-    struct point3 foot = link_foot(links, link, on_link->place.at);
-    bool on_line = distance_squared(xz_of(foot), waypoint_xz(on_link)) <=
-                   (int64_t)LINK_EPSILON_MM * LINK_EPSILON_MM;
-    if (on_line) {
+    if (!link_is_off_line(links, link, on_link->place.at)) {
         return context->view.headroom_mm;
     }
     // No way round an object goes through a static one, unless that is the link's own.
@@ -241,8 +243,7 @@ static struct snap rank_claims(struct query_context *context, struct point3 poin
     if (link_locate(&context->link_scratch, links, &context->filter, point, contact, &spot)) {
         claim(&ranking, snap_at(spot), best->has_floor ? floor_handicap(context, best, &spot) : 0);
     }
-    bool is_on_link = best->is_placed && best->spot.place.cell == NO_CELL;
-    if (best->has_floor && !is_on_link && point.y != POINT_TOPMOST &&
+    if (best->has_floor && !is_on_link(best) && point.y != POINT_TOPMOST &&
         ranking.away_mm > ENTRANCE_HEIGHT_MM &&
         link_is_beside(&context->link_scratch, links, point, BESIDE_LINK_MM, ranking.away_mm)) {
         return (struct snap){.point = point, .is_beside_link = true};
@@ -270,6 +271,55 @@ struct snap snap_find(struct query_context *context, struct point3 point, enum l
         }
     }
     return nearest ? snap_at(waypoint_on_ground(*nearest)) : rank_claims(context, point, contact);
+}
+
+// Says whether a point is in the outline of any object of a view, at whatever height.
+static bool is_in_outline(struct world_view *view, struct point2 point)
+{
+    struct passage passage;
+    view_gather_bounds(view, bounds_around(point, 0), &view->found);
+    for (size_t i = 0; i < view->found.count; i++) {
+        if (piece_clip(view->found.items[i], point, point, &passage)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Says whether a strip could have a better claim to a goal than `plain`, which ignores strips.
+static bool may_be_in_strip(struct query_context *context, struct point3 point,
+                            const struct snap *plain)
+{
+    if (context->level->links->items.count == 0) {
+        return false;
+    }
+    if (point.y == POINT_TOPMOST) {
+        return !plain->has_floor && !is_in_outline(&context->statics, xz_of(point));
+    }
+    return !plain->is_placed ||
+           rise_between(plain->point.y, point.y) > (is_on_link(plain) ? ENTRANCE_HEIGHT_MM : 0);
+}
+
+// The strip round a link's ends takes no goal, since it may lie beside the next link, which may be
+// closed.
+struct snap snap_find_goal(struct query_context *context, struct point3 point)
+{
+    struct snap plain = snap_find(context, point, LINK_CONTACT_LINE);
+    if (!may_be_in_strip(context, point, &plain)) {
+        return plain;
+    }
+    struct snap beside = snap_find(context, point, LINK_CONTACT_SIDE);
+    if (!is_on_link(&beside) ||
+        (point.y != POINT_TOPMOST && rise_between(beside.point.y, point.y) > ENTRANCE_HEIGHT_MM)) {
+        return plain;
+    }
+    const struct baked_link *link = &context->level->links->items.items[beside.spot.link];
+    if (!link_strip_is_clear(&context->statics, link, beside.point, beside.point)) {
+        return plain;
+    }
+    // Even an agent that is on a closed link may not step into its strip.
+    beside.is_placed = filter_admits(&context->filter, link);
+    return beside;
 }
 
 static int64_t range_round(const struct obstacle_piece *piece)

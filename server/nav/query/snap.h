@@ -26,6 +26,9 @@ struct snap {
 struct snap snap_find(struct query_context *context, struct point3 point,
                       enum link_contact contact);
 
+// Does the same for a goal, which may lie in a link's strip if it is at about the link's height.
+struct snap snap_find_goal(struct query_context *context, struct point3 point);
+
 enum step_out {
     STEP_OUT_FREE,
     // `spot` is under an object, with no way out.

@@ -165,25 +165,91 @@ static bool clip_to_heights(struct point3 from, struct point3 to, double low, do
     return first < last;
 }
 
-static bool meets_an_object(const struct link *link, const struct traffic *traffic,
-                            struct point3 from, struct point3 to)
+// A leg along a link or beside it, and which way to decide when it only just meets an object.
+struct probe {
+    const struct link *link;
+    const struct traffic *traffic;
+    struct point3 from;
+    struct point3 to;
+    bool counts_doubt;
+};
+
+static bool meets(struct probe probe, const struct obstacle *obstacle)
 {
-    bool meets = false;
-    for (size_t i = 0; i < traffic->obstacles->count && !meets; i++) {
-        const struct obstacle *obstacle = &traffic->obstacles->items[i];
-        if (!obstacle->shape) {
-            continue;
-        }
-        double low = obstacle->at.y - traffic->world->height_mm + height_doubt(link);
-        double high = obstacle->at.y + obstacle->shape->size_mm.y - height_doubt(link);
-        struct line part;
-        if (clip_to_heights(from, to, low, high, &part)) {
-            struct barrier barrier = barrier_of_obstacle(obstacle, traffic->radius_mm);
-            meets = !barrier_is_legal(&barrier, part);
-            barrier_finish(&barrier);
-        }
+    if (!obstacle->shape) {
+        return false;
     }
-    return meets;
+    double doubt_mm = probe.counts_doubt ? -height_doubt(probe.link) : height_doubt(probe.link);
+    double low = obstacle->at.y - probe.traffic->world->height_mm + doubt_mm;
+    double high = obstacle->at.y + obstacle->shape->size_mm.y - doubt_mm;
+    struct line part;
+    if (!clip_to_heights(probe.from, probe.to, low, high, &part)) {
+        return false;
+    }
+    struct barrier barrier = barrier_of_obstacle(obstacle, probe.traffic->radius_mm);
+    bool is_clear = (probe.counts_doubt ? barrier_is_open : barrier_is_legal)(&barrier, part);
+    barrier_finish(&barrier);
+    return !is_clear;
+}
+
+static bool meets_dynamic(struct probe probe)
+{
+    bool any = false;
+    for (size_t i = 0; i < probe.traffic->obstacles->count && !any; i++) {
+        any = meets(probe, &probe.traffic->obstacles->items[i]);
+    }
+    return any;
+}
+
+// The link's own object does not count.
+static bool meets_static(struct probe probe)
+{
+    const struct world *world = probe.traffic->world;
+    bool any = false;
+    for (size_t i = 0; i < world->objects.count && !any; i++) {
+        struct obstacle fixed = world_obstacle(world, &world->objects.items[i]);
+        any = i != probe.link->object && !world->objects.items[i].dynamic && meets(probe, &fixed);
+    }
+    return any;
+}
+
+static struct point3 at_link_height(const struct link *link, struct vec point)
+{
+    return (struct point3){(int32_t)lround(point.x),
+                           link_point(link, line_nearest(link->line, point)).y,
+                           (int32_t)lround(point.z)};
+}
+
+double link_step_aside(const struct link *link, const struct traffic *traffic, double from,
+                       struct vec to)
+{
+    struct probe probe = {link, traffic, link_point(link, from), at_link_height(link, to), true};
+    if (!admits(link, traffic) || (link->edge.one_way && line_nearest(link->line, to) < from) ||
+        meets_dynamic(probe) || meets_static(probe)) {
+        return INFINITY;
+    }
+    return vec_distance(line_at(link->line, from), to);
+}
+
+enum strip_claim link_claims_goal(const struct link *link, const struct traffic *traffic,
+                                  struct point3 goal, double reach_mm)
+{
+    struct vec point = vec_of(goal);
+    struct point3 at = at_link_height(link, point);
+    double left_mm = line_offset(link->line, point);
+    double along_mm = vec_dot(line_direction(link->line), vec_between(link->line.from, point));
+    double inside_mm = fmin(fmin(along_mm, line_length(link->line) - along_mm),
+                            link->edge.bypass_width_mm - fabs(left_mm));
+    double spare_mm = reach_mm - abs(at.y - goal.y);
+    if (!(link->edge.bypass & (left_mm > 0 ? BYPASS_LEFT : BYPASS_RIGHT)) ||
+        traffic->radius_mm > link->edge.max_radius_mm || inside_mm < -TOLERANCE_MM ||
+        spare_mm < -height_doubt(link) ||
+        meets_static((struct probe){link, traffic, at, at, false})) {
+        return STRIP_NO;
+    }
+    bool is_sure = inside_mm > TOLERANCE_MM && spare_mm > height_doubt(link) &&
+                   !meets_static((struct probe){link, traffic, at, at, true});
+    return is_sure ? STRIP_YES : STRIP_PERHAPS;
 }
 
 bool link_allows_point(const struct link *link, struct vec point)
@@ -243,5 +309,9 @@ const char *link_find_fault(const struct link *link, const struct traffic *traff
     if (link->edge.one_way && on_edge && ahead_mm < -TOLERANCE_MM) {
         return "goes the wrong way along a one-way link";
     }
-    return meets_an_object(link, traffic, from, to) ? "meets an object on a link" : NULL;
+    struct probe probe = {link, traffic, from, to, false};
+    if (line_distance(link->line, leg.to) > LINK_SNAP_MM && meets_static(probe)) {
+        return "meets a static object beside a link";
+    }
+    return meets_dynamic(probe) ? "meets an object on a link" : NULL;
 }

@@ -54,6 +54,23 @@ bool link_end_is_covered(const struct link_end *end, const struct traffic *traff
 // shortest unless it passes an object.
 double link_travel(const struct link *link, const struct traffic *traffic, double from, double to);
 
+// The length of the straight way from a share to a point in the strip, or INFINITY unless that way
+// is sure to be allowed and clear.
+double link_step_aside(const struct link *link, const struct traffic *traffic, double from,
+                       struct vec to);
+
+enum strip_claim {
+    STRIP_NO,
+    // The goal is too near a limit of the rule to tell.
+    STRIP_PERHAPS,
+    STRIP_YES,
+};
+
+// Does a goal lie beside the link where `bypass` allows, within `reach_mm` of its height, and in no
+// other static object?
+enum strip_claim link_claims_goal(const struct link *link, const struct traffic *traffic,
+                                  struct point3 goal, double reach_mm);
+
 // Says why a leg is not one that the link allows, or returns NULL.
 const char *link_find_fault(const struct link *link, const struct traffic *traffic,
                             struct point3 from, struct point3 to);

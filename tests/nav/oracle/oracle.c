@@ -80,6 +80,37 @@ const struct storey *oracle_storey(const struct oracle *oracle, int32_t y)
     return NULL;
 }
 
+place_list oracle_read_goal(const struct oracle *oracle, struct place goal)
+{
+    place_list readings = {0};
+    struct vec at = vec_of(goal.at);
+    bool is_walkable = false;
+    bool may_have_floor = false;
+    bool has_floor = false;
+    if (goal.storey) {
+        struct storey fixed = storey_static_part(goal.storey);
+        double inside_mm = barrier_clearance(fixed.barriers.items, at);
+        is_walkable = storey_is_open(&fixed, spot(at));
+        may_have_floor = inside_mm > -TOLERANCE_MM;
+        has_floor = inside_mm > TOLERANCE_MM;
+    }
+    bool is_taken = false;
+    for (size_t i = 0; i < oracle->links.count && !goal.link && !is_walkable; i++) {
+        const struct link *link = &oracle->links.items[i];
+        enum strip_claim claim =
+            link_claims_goal(link, &oracle->traffic, goal.at, has_floor ? 0 : ENTRANCE_MM);
+        if (claim != STRIP_NO) {
+            int32_t y = link_point(link, line_nearest(link->line, at)).y;
+            ARRAY_PUSH(readings, (struct place){{goal.at.x, y, goal.at.z}, NULL, link});
+            is_taken = is_taken || (claim == STRIP_YES && !may_have_floor);
+        }
+    }
+    if (!is_taken) {
+        ARRAY_PUSH(readings, goal);
+    }
+    return readings;
+}
+
 static bool in_sight(struct oracle *oracle, size_t a, size_t b)
 {
     const struct oracle_node *nodes = oracle->nodes.items;
@@ -190,8 +221,24 @@ static double distance_on_link(const struct oracle *oracle, const struct link *l
     return best_mm;
 }
 
+// The oracle knows the straight ways from the link's ends, and from the point beside the goal.
+static double distance_in_strip(const struct oracle *oracle, const struct link *link,
+                                struct vec goal)
+{
+    const double shares[] = {0, line_nearest(link->line, goal), 1};
+    double best_mm = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        best_mm = fmin(best_mm, distance_on_link(oracle, link, shares[i]) +
+                                    link_step_aside(link, &oracle->traffic, shares[i], goal));
+    }
+    return best_mm;
+}
+
 double oracle_distance(const struct oracle *oracle, struct place goal)
 {
+    if (goal.link && line_distance(goal.link->line, vec_of(goal.at)) > TOLERANCE_MM) {
+        return distance_in_strip(oracle, goal.link, vec_of(goal.at));
+    }
     if (goal.link) {
         return distance_on_link(oracle, goal.link, line_nearest(goal.link->line, vec_of(goal.at)));
     }

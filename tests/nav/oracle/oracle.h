@@ -5,12 +5,14 @@
 
 #include "oracle/links.h"
 
-// A point on a floor or on a link, or on neither.
+// A point on a floor or on a link, or on neither. A goal on a link may lie in its strip.
 struct place {
     struct point3 at;
     const struct storey *storey;
     const struct link *link;
 };
+
+typedef ARRAY(struct place) place_list;
 
 struct oracle_node {
     struct vec at;
@@ -39,6 +41,10 @@ void oracle_finish(struct oracle *oracle);
 
 // The floor within reach of a height, or NULL.
 const struct storey *oracle_storey(const struct oracle *oracle, int32_t y);
+
+// Lists the places that a goal may stand for. A strip takes one that is near its height, unless a
+// floor is as near. There are several only where strips overlap or the goal is at a limit.
+place_list oracle_read_goal(const struct oracle *oracle, struct place goal);
 
 // Sets the start for the two calls that follow.
 void oracle_start(struct oracle *oracle, struct place start);
