@@ -3,6 +3,7 @@
 #include "cli/demo/host.h"
 #include "cli/serve/listen.h"
 #include "client/bots/bots.h"
+#include "net/web/pages.h"
 #include "shared/base/time_units.h"
 #include "shared/cli/output.h"
 #include "worlds/demo_world.h"
@@ -81,7 +82,7 @@ static void print_summary(const struct demo *demo, bool json)
            " time%s.\n",
            milli_to_number(elapsed_ms(demo)), bots.clients, bots.dropped, bots.paths, bots.arrivals,
            plural((uint64_t)bots.arrivals));
-    printf("%" PRId64 " edit%s and the carts caused %" PRId64 " replan%s: %" PRId64
+    printf("%" PRId64 " edit%s, the carts and the crowd caused %" PRId64 " replan%s: %" PRId64
            " collision, %" PRId64 " blocked, %" PRId64 " pushed, %" PRId64 " resumed.\n",
            counts.edits, plural((uint64_t)counts.edits), replans, plural((uint64_t)replans),
            counts.collision, counts.blocked, counts.pushed, counts.resumed);
@@ -116,7 +117,12 @@ static bool run(struct demo *demo, const struct listener *listener)
     }
     struct token host = {ROLE_HOST, .expires_s = time(NULL) + HOST_TOKEN_LIFE_S};
     char *token = listener->open ? token_write(&demo->key, &host) : NULL;
-    demo->demo_host = demo_host_create(address, token, listener->json);
+    char reminder[96] = "Press Ctrl-C to stop.";
+    if (pages_are_built()) {
+        snprintf(reminder, sizeof reminder, "Watch at http://%s:%u/ or press Ctrl-C to stop.",
+                 listener_local_host(listener), server_http_port(listener->server));
+    }
+    demo->demo_host = demo_host_create(address, token, reminder, listener->json);
     free(token);
     demo->began_ns = clock_now_ns();
     server_run(listener->server, update, demo);

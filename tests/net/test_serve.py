@@ -195,6 +195,12 @@ class Serve(ServerTest):
         self.assertGreater(len(replans), 0)
         self.assertEqual(events[-1]["replans"], len(replans))
 
+    def test_demo_says_how_to_go_on_in_every_screenful(self):
+        demo = self.spawn(self.program, "demo", "--port", 0, "--seconds", 60)
+        lines = (number for number, line in enumerate(demo.stdout) if "Ctrl-C" in line)
+        first, second = next(lines), next(lines)
+        self.assertLess(second - first, 24)
+
 
 if __name__ == "__main__":
     unittest.main(verbosity=2)

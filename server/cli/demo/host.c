@@ -16,6 +16,7 @@ enum {
     PUSH_STEP_COUNT = 20,
     PUSH_STEP_MS = 120,
     PUSH_REST_MS = 9000,
+    LINES_PER_REMINDER = 16,
 };
 
 static const struct wend_point BRIDGE_CRATE_HOME = {31.7, 0, 37};
@@ -31,6 +32,8 @@ static const double DROP_DISTANCE = 5;
 struct demo_host {
     struct wend_client *client;
     bool json;
+    const char *reminder;
+    int64_t lines_printed;
     struct demo_host_counts counts;
     struct demo_crowd crowd;
     int crates_dropped;
@@ -41,7 +44,8 @@ struct demo_host {
     int64_t next_bridge_ms;
 };
 
-struct demo_host *demo_host_create(const char *address, const char *token, bool json)
+struct demo_host *demo_host_create(const char *address, const char *token, const char *reminder,
+                                   bool json)
 {
     struct demo_host *host = memory_alloc(1, sizeof *host);
     struct wend_client_options options = {sizeof options, address, .role = WEND_ROLE_HOST,
@@ -49,6 +53,7 @@ struct demo_host *demo_host_create(const char *address, const char *token, bool 
     host->client = wend_client_create(&options);
     demo_crowd_join(&host->crowd, host->client);
     host->json = json;
+    host->reminder = reminder;
     host->next_push_ms = PUSH_REST_MS / 2;
     host->next_bridge_ms = BRIDGE_INTERVAL_MS;
     return host;
@@ -67,8 +72,11 @@ struct demo_host_counts demo_host_counts(const struct demo_host *host)
     return host->counts;
 }
 
-static void print_time(const struct demo_host *host)
+static void begin_line(struct demo_host *host)
 {
+    if (++host->lines_printed % LINES_PER_REMINDER == 0) {
+        printf("\n%s\n\n", host->reminder);
+    }
     printf("%7.2f s  ", milli_to_number(wend_client_time_ms(host->client)));
 }
 
@@ -76,7 +84,7 @@ static void report_edit(struct demo_host *host, const char *text)
 {
     host->counts.edits++;
     if (!host->json) {
-        print_time(host);
+        begin_line(host);
         puts(text);
     }
 }
@@ -169,18 +177,12 @@ static void toggle_footbridge(struct demo_host *host)
     }
 }
 
-static void print_replan(const struct demo_host *host, const struct wend_path *path)
+static void print_collision(struct demo_host *host, const struct wend_path *path)
 {
     struct wend_point at = path->points[0];
-    print_time(host);
-    printf("character %u replans at %.1f,%.1f (%s): ", path->character, at.x, at.z,
-           wend_reason_name(path->reason));
-    if (path->point_count == 1) {
-        puts("stands");
-    } else {
-        printf("%zu waypoints, %.1f m%s\n", path->point_count, path_length(path),
-               path->status == WEND_STATUS_REACHED ? "" : ", short of its goal");
-    }
+    begin_line(host);
+    printf("character %u sees a collision coming, and gets a new path at %.1f,%.1f\n",
+           path->character, at.x, at.z);
 }
 
 // Returns the counter for a reason, or NULL if a path with that reason is not a replan.
@@ -208,8 +210,8 @@ static void on_path(struct demo_host *host, const struct wend_path *path)
     }
     if (host->json) {
         output_line(json_path(path));
-    } else if (counter) {
-        print_replan(host, path);
+    } else if (path->reason == WEND_REASON_COLLISION) {
+        print_collision(host, path);
     }
     if (path->reason == WEND_REASON_MOVE) {
         drop_crate(host, path);

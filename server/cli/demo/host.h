@@ -1,5 +1,5 @@
 // The demo's host: an ordinary client that owns the crowd, toggles a footbridge, drops crates in
-// the bots' way, and prints the replans of everyone but the crowd.
+// the bots' way, and prints those edits and the collisions that follow.
 #pragma once
 
 #include "shared/base/error.h"
@@ -19,8 +19,10 @@ struct demo_host_counts {
 
 struct demo_host;
 
-// The token may be NULL.
-struct demo_host *demo_host_create(const char *address, const char *token, bool json);
+// The token may be NULL. `reminder` is a line that is printed once in each screenful of text, and
+// must outlive the host.
+struct demo_host *demo_host_create(const char *address, const char *token, const char *reminder,
+                                   bool json);
 void demo_host_destroy(struct demo_host *host);
 
 // Never blocks. Fails if the connection is lost or an edit is refused.
