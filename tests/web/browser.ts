@@ -9,11 +9,12 @@ import type { Client } from 'wend-client';
 import type { Triple } from '../../client/web/viewer/src/level.ts';
 import type { Viewport } from '../../client/web/viewer/src/scene/viewport.ts';
 import type { WorldScene } from '../../client/web/viewer/src/scene/world-scene.ts';
+import type { Overlays } from '../../client/web/viewer/src/viewer/overlays.ts';
 import { PATIENCE_MS } from './programs.ts';
 
 declare global {
   /** What the pages leave on `window`. */
-  const wend: { client: Client; viewport: Viewport; world: WorldScene };
+  const wend: { client: Client; viewport: Viewport; overlays: Overlays; world: WorldScene };
 }
 
 /** meson's status for a test that did not run. */

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import type { Triple } from '../../client/web/viewer/src/level.ts';
-import { closeBrowser, drawn, openWorld, pointAt } from './browser.ts';
+import { closeBrowser, DESKTOP, drawn, openWorld, pointAt, spotOf } from './browser.ts';
 import { listen, worldFile } from './programs.ts';
 
 function span(id: string, z: number, edge: object): object {
@@ -48,5 +48,28 @@ test('locks, sensors, areas, spawns and jumps lie where the world puts them', as
     await pointAt(page, point);
     await page.locator('#tooltip', { hasText: text }).waitFor();
     assert.equal(await page.locator('#tooltip').textContent(), text);
+  }
+});
+
+test('the whole world shows between the panels, in a window of any shape', async (context) => {
+  const server = await listen(context, 'serve', worldFile(context, BANKS));
+  const page = await openWorld(context, server.page, DESKTOP);
+  const corners = [0, 60].flatMap((x) => [0, 20].map((z): Triple => [x, 0, z]));
+  for (const [width, height] of [
+    [1100, 600],
+    [360, 640],
+    [720, 600],
+    [640, 360],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await drawn(page);
+    await drawn(page);
+    const spots = await Promise.all(corners.map((corner) => spotOf(page, corner)));
+    const shown = await page.evaluate(
+      (all) => all.map(({ x, y }) => document.elementFromPoint(x, y)?.id),
+      spots,
+    );
+    assert.deepEqual(shown, Array(4).fill('viewport'), `at ${width} px`);
+    assert.ok(spots[3].x - spots[0].x > width / 3, `the world is small at ${width} px`);
   }
 });

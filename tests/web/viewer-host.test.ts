@@ -71,6 +71,27 @@ test('a click walks, and a dropped crate bends the path for every peer', async (
   await second.locator('#figures div', { hasText: /^Peers3$/ }).waitFor();
 });
 
+test('making way for a character leaves no collision mark, and an object does', async (context) => {
+  const objects = [{ id: 'crate', model: 'crate', at: [30, 0, 17], dynamic: true }];
+  const server = await listen(context, 'serve', worldFile(context, { ...ROOM, objects }));
+  const page = await openWorld(context, server.page);
+  const marked = await page.evaluate(async () => {
+    const { client, overlays } = wend;
+    const replanned = () =>
+      new Promise((resolve) =>
+        client.on('path', ({ reason }) => ['blocked', 'pushed'].includes(reason) && resolve(0)),
+      );
+    const walker = await client.join({ at: { x: 2, z: 10 }, speed: 1 });
+    const other = await client.join({ at: { x: 30, z: 2 }, yields: false });
+    await client.move(walker, { x: 38, z: 10 });
+    await Promise.all([replanned(), client.teleport(other, { x: 9, z: 10 })]);
+    const before = overlays.markers.length;
+    await Promise.all([replanned(), client.put({ name: 'crate', at: { x: 9, z: 10 } })]);
+    return [before, overlays.markers.length > 0];
+  });
+  assert.deepEqual(marked, [0, true]);
+});
+
 test('edits of an object whose id is markup add up while the server stalls', async (context) => {
   const objects = [{ id: MARKUP, box: [3, 1, 3], at: [12, 0, 16], dynamic: true }];
   const server = await listen(context, 'serve', worldFile(context, { ...ROOM, objects }));

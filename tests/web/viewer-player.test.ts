@@ -54,8 +54,8 @@ test('a page from elsewhere sends no token over http://, unless it is told to', 
   const page = await openTab(context, address);
   await page.getByText('The token would travel unencrypted').waitFor();
   assert.match(await (await fetch(`${server.page}metrics`)).text(), /^wend_connections_total 0$/m);
-  const allowed = await openTab(context, `${address}&cleartext=allow`);
-  await allowed.getByText('Connected as player').waitFor();
+  await page.goto(`${address}&cleartext=allow`);
+  await page.getByText('Connected as player').waitFor();
 });
 
 test('a page that is given a token shows the buildings, and the only radius allowed', async (context) => {
@@ -64,6 +64,7 @@ test('a page that is given a token shows the buildings, and the only radius allo
   const server = await listen(context, 'serve', world, '--key', key);
   const page = await openTab(context, server.page, DESKTOP);
   await page.getByText('this server needs a token').waitFor();
+  assert.equal(await page.locator('#settings select:visible').count(), 0);
   await page.getByLabel('Token').fill(issue('--radius', '0.7'));
   await page.keyboard.press('Enter');
   await page.getByText('Connected as player').waitFor();
@@ -96,7 +97,10 @@ test('a refused size leaves a character, and a session resumes after its token',
   await ownRadiusIs(page, 0.8);
 
   // The page reads its token anew for each HTTP request, so this is as if time had run out.
-  await page.evaluate((token) => (location.hash = `token=${token}`), expiredToken(key));
+  await page.evaluate(
+    (token) => history.replaceState(null, '', `#token=${token}`),
+    expiredToken(key),
+  );
   await relay.stalled(async () => {
     relay.cut();
     await page.getByText('Reconnecting…').waitFor();

@@ -50,6 +50,16 @@ export function ringInWorld(pose: Pose, ring: Pair[], height = 0): Point[] {
   return ring.map(([x, z]) => toWorld(pose, [x, height, z]));
 }
 
+/** How far a point is, in plan, from the rectangle that encloses a ring in its model's axes. */
+export function distanceToBounds(pose: Pose, ring: Pair[], point: Point): number {
+  const [x, , z] = toModel(pose, point);
+  const beyond = (value: number, axis: number) => {
+    const values = ring.map((corner) => corner[axis]);
+    return Math.max(Math.min(...values) - value, value - Math.max(...values), 0);
+  };
+  return Math.hypot(beyond(x, 0), beyond(z, 1));
+}
+
 export function rectangle(minX: number, minZ: number, maxX: number, maxZ: number): Pair[] {
   return [
     [minX, minZ],

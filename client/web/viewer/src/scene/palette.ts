@@ -38,11 +38,11 @@ export const PALETTE = {
   leap: new Color('#8fd0ff'),
 };
 
-/** Reasons that mean much the same to a reader share a colour. */
+/** Reasons that mean much the same share a colour. A crowd is mostly `blocked`, so that one is calm. */
 export const REASON_GROUPS = [
   { label: 'move', reasons: ['move', 'steer', 'speed'], color: new Color('#58c4ff') },
   { label: 'collision', reasons: ['collision'], color: new Color('#ff9d3c') },
-  { label: 'blocked', reasons: ['blocked', 'pushed'], color: new Color('#ff5c8a') },
+  { label: 'blocked', reasons: ['blocked', 'pushed'], color: new Color('#b4c6e6') },
   { label: 'resumed', reasons: ['resumed'], color: new Color('#9be564') },
   { label: 'follow', reasons: ['follow'], color: new Color('#c39bff') },
 ];

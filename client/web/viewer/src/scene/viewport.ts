@@ -1,13 +1,16 @@
 // The viewport: the canvas with its renderer, camera and lights, and picking by pointer.
 import * as THREE from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
+import { RADIANS } from '../geometry.ts';
 import type { Point } from '../level.ts';
+import { byId } from '../ui/dom.ts';
 import { PALETTE } from './palette.ts';
 
 const SUN_DIRECTION = new THREE.Vector3(-0.55, 0.9, 0.35).normalize();
 const FIRST_VIEW = new THREE.Vector3(0.22, 0.9, 1).normalize();
 const PLAIN_FRAME_MS = 100;
 const NO_CUT = 1e7;
+const LEAST_STAGE_PX = 120;
 
 export interface ScreenPoint {
   clientX: number;
@@ -41,6 +44,8 @@ export class Viewport {
   private readonly cut = new THREE.Plane(new THREE.Vector3(0, -1, 0), NO_CUT);
   private readonly plain: boolean;
   private bounds = new THREE.Box3();
+  /** Where `frame` last put the camera. */
+  private framedFrom: THREE.Vector3 | undefined;
 
   constructor(canvas: HTMLCanvasElement, quality: string | null) {
     this.canvas = canvas;
@@ -79,23 +84,35 @@ export class Viewport {
     return point.y <= this.cut.constant;
   }
 
-  /** Looks at all of `bounds`, or else at what it was given last. */
+  /** Fits `bounds`, or else what it was given last, between the panels. */
   frame(bounds = this.bounds): void {
     this.bounds = bounds;
     const centre = bounds.getCenter(new THREE.Vector3());
     let range = Math.max(bounds.getSize(new THREE.Vector3()).length(), 5) * 1.5;
-    const towardsCamera = FIRST_VIEW.clone().setY(0);
+    const towardsCamera = FIRST_VIEW.clone().setY(0).normalize();
+    const right = new THREE.Vector3(towardsCamera.z, 0, -towardsCamera.x);
+    const stage = byId('stage').getBoundingClientRect();
     // Perspective makes the fit non-linear, and a few rounds settle it.
-    for (let round = 0; round < 12; round++) {
+    for (let round = 0; round < 24; round++) {
       this.controls.target.copy(centre);
       this.camera.position.copy(centre).addScaledVector(FIRST_VIEW, range);
       this.camera.lookAt(centre);
       this.camera.updateMatrixWorld();
       const { min, max } = this.extentOnScreen(bounds);
-      centre.addScaledVector(towardsCamera, -(min.y + max.y) * range * 0.15);
-      range *= Math.sqrt(Math.max(-min.x, -min.y, max.x, max.y, 0.1) / 0.95);
+      const step = (range * Math.tan((this.camera.fov / 2) * RADIANS)) / this.canvas.clientHeight;
+      centre.addScaledVector(right, ((min.x + max.x - stage.left - stage.right) / 2) * step);
+      centre.addScaledVector(
+        towardsCamera,
+        ((min.y + max.y - stage.top - stage.bottom) / 2) * step,
+      );
+      const excess = Math.max(
+        (max.x - min.x) / Math.max(stage.width, LEAST_STAGE_PX),
+        (max.y - min.y) / Math.max(stage.height, LEAST_STAGE_PX),
+      );
+      range *= Math.sqrt(THREE.MathUtils.clamp(excess, 0.1, 10));
     }
     this.controls.maxDistance = range * 6;
+    this.framedFrom = this.camera.position.clone();
   }
 
   /** Moves the camera a share of the way to looking at a point, from the same angle. */
@@ -124,12 +141,9 @@ export class Viewport {
 
   /** In the window's pixels. A point behind the camera is infinitely far off. */
   project(point: Point): { x: number; y: number } {
-    const { x, y, z } = new THREE.Vector3().copy(point).project(this.camera);
-    const box = this.canvas.getBoundingClientRect();
-    return {
-      x: z > 1 ? Infinity : box.left + ((x + 1) * box.width) / 2,
-      y: box.top + ((1 - y) * box.height) / 2,
-    };
+    const projected = new THREE.Vector3().copy(point).project(this.camera);
+    const { x, y } = this.toPixels(projected);
+    return { x: projected.z > 1 ? Infinity : x, y };
   }
 
   pixelsFrom(pointer: ScreenPoint, point: Point): number {
@@ -151,6 +165,11 @@ export class Viewport {
     });
   }
 
+  private toPixels({ x, y }: THREE.Vector3): THREE.Vector2 {
+    const { left, top, width, height } = this.canvas.getBoundingClientRect();
+    return new THREE.Vector2(left + ((x + 1) * width) / 2, top + ((1 - y) * height) / 2);
+  }
+
   private caster({ clientX, clientY }: ScreenPoint): THREE.Raycaster {
     const box = this.canvas.getBoundingClientRect();
     const x = ((clientX - box.left) / box.width) * 2 - 1;
@@ -160,25 +179,30 @@ export class Viewport {
     return caster;
   }
 
-  private extentOnScreen({ min, max }: THREE.Box3): THREE.Box3 {
-    const extent = new THREE.Box3();
+  /** In the window's pixels. */
+  private extentOnScreen({ min, max }: THREE.Box3): THREE.Box2 {
+    const extent = new THREE.Box2();
     for (let i = 0; i < 8; i++) {
       const corner = new THREE.Vector3(
         i & 1 ? max.x : min.x,
         i & 2 ? max.y : min.y,
         i & 4 ? max.z : min.z,
       );
-      extent.expandByPoint(corner.project(this.camera));
+      extent.expandByPoint(this.toPixels(corner.project(this.camera)));
     }
     return extent;
   }
 
+  /** A view of the whole world stays one. A camera that has been moved stays where it is. */
   private resize(): void {
     const { clientWidth, clientHeight } = this.canvas;
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, this.plain ? 1 : 2));
     this.renderer.setSize(clientWidth, clientHeight, false);
     this.camera.aspect = clientWidth / Math.max(clientHeight, 1);
     this.camera.updateProjectionMatrix();
+    if (this.framedFrom && this.framedFrom.distanceTo(this.camera.position) < this.range / 1000) {
+      this.frame();
+    }
   }
 
   /** Fits the depth range and the shadow map to what is in view, be that a room or a city. */

@@ -24,7 +24,7 @@ function tokenForm(): HTMLElement {
   const use = () => {
     const settings = new URLSearchParams(location.hash.slice(1));
     settings.set('token', input.value.trim());
-    location.hash = settings.toString();
+    history.replaceState(null, '', `#${settings}`);
     location.reload();
   };
   input.addEventListener('keydown', ({ key }) => key === 'Enter' && use());

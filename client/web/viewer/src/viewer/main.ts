@@ -43,6 +43,8 @@ class Viewer {
 
   start(): void {
     foldPanelsToFit();
+    // A browser does not load a page again when only the settings after the # change.
+    addEventListener('hashchange', () => location.reload());
     stayConnected((client) => this.attach(client));
     void showStatistics(() => this.sync.client);
     this.viewport.run((seconds) => {
@@ -72,7 +74,8 @@ class Viewer {
     this.goals.attach(client);
     this.sight = new Sight(client, this.viewport.controls.target);
     // These are for the browser's console, and for the tests.
-    Object.assign(window, { wend: { client, viewport: this.viewport, world: this.sync.world } });
+    const { viewport, overlays } = this;
+    Object.assign(window, { wend: { client, viewport, overlays, world: this.sync.world } });
     client.on('connected', ({ resumed }) => {
       const connection = ++this.connections;
       const isCurrent = () =>

@@ -1,7 +1,7 @@
 // What is drawn over the world to show the planner at work.
 import * as THREE from 'three';
 import type { Client, Path } from 'wend-client';
-import { grow, pointOf, ringInWorld } from '../geometry.ts';
+import { distanceToBounds, grow, pointOf, ringInWorld } from '../geometry.ts';
 import { fetchCells } from '../level.ts';
 import type { GridGround, Level, Point, Triple } from '../level.ts';
 import { drawLink } from '../scene/walkways.ts';
@@ -18,11 +18,15 @@ const BOLD_PATH_LIMIT = 30;
 const MARKER_MS = 4000;
 const MARKER_LIMIT = 300;
 const REPLANS = ['collision', 'blocked', 'pushed'];
+/** The server replans just before a contact, so the object is then within this many metres. */
+const CONTACT_REACH = 1;
 /** Each level of zones is this many times wider than the one below. */
 const ZONE_GROWTH = 4;
 const ZONE_LINE_LIMIT = 600;
 
 export class Overlays {
+  /** The newest paths that an object has caused. */
+  markers: Path[] = [];
   private readonly sync: SceneSync;
   private readonly panel: OverlayPanel;
   private readonly nearMisses: NearMisses;
@@ -41,7 +45,6 @@ export class Overlays {
     }),
   );
   private readonly explainer = new Explainer();
-  private markers: Path[] = [];
   private cellsRadius: number | undefined;
   private graphsKey = '';
 
@@ -58,8 +61,10 @@ export class Overlays {
     client.on('reset', () => (this.markers = []));
     client.on('path', (path) => {
       if (REPLANS.includes(path.reason)) {
-        this.markers = [...this.markers.slice(1 - MARKER_LIMIT), path];
         this.explainer.notice(path.character);
+        if (path.reason === 'collision' || this.startsAtObject(path, client)) {
+          this.markers = [...this.markers.slice(1 - MARKER_LIMIT), path];
+        }
       }
     });
   }
@@ -110,6 +115,22 @@ export class Overlays {
     return this.bold;
   }
 
+  /** One who only makes way for another character is `blocked` or `pushed` too, and has hit nothing. */
+  private startsAtObject({ character, points: [start] }: Path, client: Client): boolean {
+    const reach = (client.radius(character) ?? 0) + CONTACT_REACH;
+    for (const object of this.sync.objects.values()) {
+      const solid = object.dynamic && !object.sensor && this.sync.world.solids.all.get(object.name);
+      // An object that has just been moved is still drawn at its old place.
+      if (
+        solid &&
+        distanceToBounds(object.patrol ? solid : object, solid.shape.outline, start) < reach
+      ) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private drawPaths(client: Client): void {
     const ringRadius = this.sync.world.viewport.range / 400;
     const { positions } = this.sync.crowd;
@@ -133,10 +154,10 @@ export class Overlays {
 
   private drawMarkers(client: Client): void {
     const size = this.sync.world.viewport.range / 200;
-    for (const { character, startMs, points, reason } of this.markers) {
+    for (const { character, startMs, points } of this.markers) {
       const age = Math.max(client.timeMs - startMs, 0) / MARKER_MS;
       if (age < 1 && this.sync.shows(client.character(character)?.layer)) {
-        const color = reasonColor(reason)
+        const color = reasonColor('collision')
           .clone()
           .lerp(PALETTE.ground, age ** 2);
         this.bold.cross(points[0], size / 2, color);

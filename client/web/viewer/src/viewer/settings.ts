@@ -20,6 +20,7 @@ class ChoiceRow {
     this.select = choice([], '', change);
     this.select.ariaLabel = label;
     this.row = row(label, this.select);
+    this.row.hidden = true;
   }
 
   show(isOffered: boolean, options: string[], value: string): void {
