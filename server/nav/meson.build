@@ -28,6 +28,7 @@ nav_sources = files(
   'corners/lookup.c',
   'corners/router.c',
   'corners/sights.c',
+  'corners/tangent_cones.c',
   'corners/terminals.c',
   'corners/wedge_bake.c',
   'corners/wedges.c',

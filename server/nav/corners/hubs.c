@@ -158,7 +158,8 @@ size_t hubs_choose(struct hub_sample *sample, const struct graph *graph,
             }
         }
     }
-    size_t forecast = hubs_met * candidates->count / sample->tree_count;
+    size_t forecast =
+        hubs_met * candidates->count / (size_t)max_i64(1, (int64_t)sample->tree_count);
     ARRAY_FREE(heap);
     free(choice.tallies);
     free(choice.slots_by_node);

@@ -128,6 +128,11 @@ struct approach {
     enum side solid;
 };
 
+static inline enum side side_opposite(enum side side)
+{
+    return (enum side)(0 - side);
+}
+
 // Does a path bend round the corner, or go straight on, if it leaves with this heading?
 static inline bool approach_is_taut(struct approach approach, struct point2 onward)
 {
