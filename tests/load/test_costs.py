@@ -69,7 +69,8 @@ class Costs(ProgramTest):
         with subprocess.Popen([self.program, "check", name], cwd=self.folder, env=self.environment,
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
                               **options) as process:
-            errors = process.stderr.read()
+            # A slow machine also gets reports of progress.
+            errors = "".join(line for line in process.stderr if not line.startswith("wend: baking: "))
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
         return process.returncode, errors, usage.ru_maxrss
