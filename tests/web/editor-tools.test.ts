@@ -216,6 +216,12 @@ test('on a phone the fields fold away, and a finger drags what is selected', asy
   const options = await page.getByText('Options', { exact: true }).boundingBox();
   const besideOptions = (y = 0) => document.elementFromPoint(innerWidth - 40, y + 10)?.id;
   assert.equal(await page.evaluate(besideOptions, options?.y), 'viewport');
+  const label = await page.getByText('Yaw', { exact: true }).boundingBox();
+  await swipe(
+    page,
+    [0, 30, 60].map((up) => ({ x: 60, y: (label?.y ?? 0) - up })),
+  );
+  await page.waitForFunction(() => (document.querySelector('aside')?.scrollTop ?? 0) > 0);
   await page.getByText('Selection', { exact: true }).tap();
   await page.getByLabel('At x').waitFor({ state: 'hidden' });
   await swipe(page, [from, to]);

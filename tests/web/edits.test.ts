@@ -126,12 +126,12 @@ test('a patrol moves with its object, which stays when the patrol goes', () => {
 
 test("a patrol's new stop replaces the bends of its old way back", () => {
   const overHill = ([ax, , az]: Triple, [bx, , bz]: Triple): Triple[] =>
-    ax < 5 !== bx < 5 ? [[5, 2, (az + bz) / 2]] : [];
+    ax < 5 !== bx < 5 ? [[5, 2, az + ((bz - az) * (5 - ax)) / (bx - ax)]] : [];
   const stop = (at: Triple) => patrols.extendPatrol(CART, at, overHill);
-  const text = edited(WORLD, stop([8, 0, 1]), stop([8, 0, 7]));
+  const text = edited(WORLD, stop([8, 0, 1]), stop([9, 0, 7]));
   assert.equal(
     JSON.stringify(valueAt(text, ['objects', CART, 'patrol', 'points'])),
-    '[[1,1],[4,0,1],[5,2,1],[8,0,1],[8,0,7],[5,2,4]]',
+    '[[1,1],[4,0,1],[5,2,1],[8,0,1],[9,0,7],[5,2,4]]',
   );
 });
 

@@ -47,8 +47,9 @@ test('there is a floor under a single-sided roof, and none inside a hill', () =>
 
 test('a move does not drop through a terrain to the plane beneath it', () => {
   const land = new Storeys([sheet([0, 0, 20, 20], hill), sheet([0, 0, 20, 20], () => -2)], 1.8);
-  assert.deepEqual(heights(land.landings(point(1, 0, 1), point(10, 0, 10))), [3]);
-  assert.deepEqual(heights(level.landings(point(40, 5, 6), point(48, 5, 6))), [0]);
+  assert.equal(land.landing(point(1, 0, 1), point(10, 0, 10))?.y, 3);
+  assert.equal(level.landing(point(40, 5, 6), point(48, 5, 6))?.y, 0);
+  assert.equal(level.landing(point(6, 2, 10), point(26, 2, 10))?.y, 0);
 });
 
 test('an area covers the whole of a hill, and only one of two storeys', () => {

@@ -82,7 +82,7 @@ function mover(workspace: Workspace, at: Point, start: PointerEvent, isGrounded 
 /** The point by which an object stands: its graph's node that is nearest to a floor, or the middle of its base. */
 export function footOf({ floors }: Workspace, { model, pose }: SelectedObject): Point {
   const gap = (point: Point) =>
-    Math.abs((nearestInHeight(floors.storeys.at(point), point.y)?.y ?? Number.MAX_VALUE) - point.y);
+    Math.abs((floors.storeys.nearest(point)?.y ?? Number.MAX_VALUE) - point.y);
   const nodes = model.nodes.map((node) => toWorld(pose, node));
   if (!model.shape || nodes.length > 0) {
     const gaps = nodes.map(gap);

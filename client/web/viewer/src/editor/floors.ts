@@ -40,7 +40,7 @@ export class Floors {
 
   /** Returns the floor or the walkway that is nearest to a point in height. */
   near(point: Point, ignored?: string): Point | undefined {
-    return nearestInHeight([...this.storeys.at(point), ...this.decksAt(point, ignored)], point.y);
+    return this.nearestOf(this.storeys.nearest(point), point, ignored);
   }
 
   /** Returns the floor on which a point stands, if it stands on one. */
@@ -61,18 +61,19 @@ export class Floors {
     if (old && Math.abs(old.y - start.y) > STANDING_GAP) {
       return to;
     }
-    const floors = [...this.storeys.landings(start, end), ...this.decksAt(end, ignored)];
-    return [end.x, nearestInHeight(floors, end.y)?.y ?? end.y, end.z];
+    const floor = this.nearestOf(this.storeys.landing(start, end), end, ignored);
+    return floor ? [end.x, floor.y, end.z] : to;
   }
 
-  /** Lists the walkways above and below a point. */
-  private decksAt(point: Point, ignored?: string): Point[] {
-    return this.world.walkways.links
+  /** Chooses, by height, between a floor and the walkways above and below a point. */
+  private nearestOf(floor: Point | undefined, point: Point, ignored?: string): Point | undefined {
+    const decks = this.world.walkways.links
       .filter(({ object, edge }) => object !== ignored && edge.kind === 'walk')
       .flatMap(({ edge, from, to }) => {
         const { x, y, z } = nearestOnSegment(from, to, point);
         const reach = WALKWAY_REACH + (edge.bypass === 'none' ? 0 : edge.bypass_width);
         return Math.hypot(x - point.x, z - point.z) <= reach ? [{ ...point, y }] : [];
       });
+    return nearestInHeight(floor ? [floor, ...decks] : decks, point.y);
   }
 }

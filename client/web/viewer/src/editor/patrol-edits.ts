@@ -1,4 +1,5 @@
 // What the editor can do to an object's patrol.
+import { nearestOnSegment, pointOf } from '../geometry.ts';
 import type { Triple } from '../level.ts';
 import { rounded, setDynamicKey, withPoint } from './edits.ts';
 import type { Edit } from './edits.ts';
@@ -12,11 +13,20 @@ const RETURN_BEND_LIMIT = 64;
 /** Returns the points that a leg needs between its ends. */
 type Bends = (from: Triple, to: Triple) => Triple[];
 
+/** Heights do not count, and the point may have been rounded. */
+function isOnLeg(point: Triple, from: Triple, to: Triple): boolean {
+  const { x, z } = nearestOnSegment(pointOf(from), pointOf(to), pointOf(point));
+  return Math.hypot(x - point[0], z - point[2]) < 0.01;
+}
+
 /** Counts the points at the end of a round that are only the bends of its way back to the start. */
 function countReturnBends(points: Triple[], bends: Bends): number {
   for (let count = Math.min(points.length - 2, RETURN_BEND_LIMIT); count > 0; count--) {
-    const back = bends(points[points.length - count - 1], points[0]);
-    if (String(back.map((point) => rounded(point))) === String(points.slice(-count))) {
+    const [stop, ...rest] = points.slice(-count - 1);
+    if (
+      rest.every((point) => isOnLeg(point, stop, points[0])) &&
+      String(bends(stop, points[0]).map((point) => rounded(point))) === String(rest)
+    ) {
       return count;
     }
   }

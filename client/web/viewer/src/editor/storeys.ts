@@ -24,11 +24,15 @@ interface Floor {
   isUnderSheet: boolean;
 }
 
+function byGap<Item extends { y: number }>(items: Item[], y: number): Item[] {
+  return [...items].sort((a, b) => Math.abs(a.y - y) - Math.abs(b.y - y));
+}
+
 export function nearestInHeight<Item extends { y: number }>(
   items: Item[],
   y: number,
 ): Item | undefined {
-  return [...items].sort((a, b) => Math.abs(a.y - y) - Math.abs(b.y - y)).at(0);
+  return byGap(items, y).at(0);
 }
 
 /** Returns the inner points that a line needs to keep near evenly spaced heights (Douglas-Peucker). */
@@ -65,18 +69,24 @@ export class Storeys {
       .some(({ y, rise }) => rise > WALL_RISE && Math.abs(y - point.y) <= STANDING_GAP);
   }
 
+  /** Returns the floor that is nearest to a point in height. */
+  nearest(point: Point): Point | undefined {
+    return this.firstFloor(point);
+  }
+
   /**
-   * Lists the floors on which a move may end. What stands on a sheet does not drop through it, as
-   * from a terrain to the plane of its sea.
+   * Returns the floor on which a move ends. What stands on a sheet does not drop through it, as from
+   * a terrain to the plane of its sea.
    */
-  landings(from: Point, to: Point): Point[] {
-    const covered = this.floorsAt(from).filter(
+  landing(from: Point, to: Point): Point | undefined {
+    const covered = this.roomyFacesAt(from).filter(
       ({ y, isUnderSheet }) => isUnderSheet && y < from.y - STANDING_GAP,
     );
-    const wasCovered = (y: number) => covered.some((old) => Math.abs(old.y - y) <= STANDING_GAP);
-    return this.floorsAt(to)
-      .filter(({ y, isUnderSheet }) => !(isUnderSheet && wasCovered(y)))
-      .map(({ y }) => ({ ...to, y }));
+    return this.firstFloor(to, ({ y, isUnderSheet }) =>
+      covered.every(
+        (old) => !isUnderSheet || Math.abs(old.y - y) > STANDING_GAP || !this.isFloor(from, old),
+      ),
+    );
   }
 
   /**
@@ -117,7 +127,7 @@ export class Storeys {
     const profile = [from];
     for (let step = 1; step <= steps; step++) {
       const { y } = profile[step - 1];
-      const floor = nearestInHeight(this.at(between(from, to, step / steps)), y);
+      const floor = this.nearest({ ...between(from, to, step / steps), y });
       if (!floor || Math.abs(floor.y - y) > (LEDGE_GRADE * length) / steps) {
         return [];
       }
@@ -127,17 +137,29 @@ export class Storeys {
     return isGrounded ? bendsOf(profile) : [];
   }
 
-  /** A face that looks up is no floor if it lacks headroom, or if it lies inside a hill. */
-  private floorsAt(point: Point): Floor[] {
+  /** Lists the faces that look up and have headroom. Each is a floor, unless it is inside a hill. */
+  private roomyFacesAt(point: Point): Floor[] {
     return this.faces.facesAt(point).flatMap(({ y, rise }, index, faces) => {
       const above = faces.at(index + 1);
-      const isUnderSheet = above !== undefined && above.rise > 0;
-      const isFloor =
-        rise > WALL_RISE &&
-        (!above || above.y - y >= this.headroom) &&
-        !(isUnderSheet && this.isInsideHill({ ...point, y }));
-      return isFloor ? [{ y, isUnderSheet }] : [];
+      const isRoomy = rise > WALL_RISE && (!above || above.y - y >= this.headroom);
+      return isRoomy ? [{ y, isUnderSheet: above !== undefined && above.rise > 0 }] : [];
     });
+  }
+
+  private isFloor(point: Point, { y, isUnderSheet }: Floor): boolean {
+    return !isUnderSheet || !this.isInsideHill({ ...point, y });
+  }
+
+  private floorsAt(point: Point): Floor[] {
+    return this.roomyFacesAt(point).filter((face) => this.isFloor(point, face));
+  }
+
+  /** The test for a hill is slow, so the faces are tried from the nearest in height. */
+  private firstFloor(point: Point, accepts?: (face: Floor) => boolean): Point | undefined {
+    const floor = byGap(this.roomyFacesAt(point), point.y).find(
+      (face) => this.isFloor(point, face) && (accepts?.(face) ?? true),
+    );
+    return floor && { ...point, y: floor.y };
   }
 
   /** A hill comes down to the floor all round, and a roof ends above it. */
