@@ -42,7 +42,7 @@ export const PALETTE = {
 export const REASON_GROUPS = [
   { label: 'move', reasons: ['move', 'steer', 'speed'], color: new Color('#58c4ff') },
   { label: 'collision', reasons: ['collision'], color: new Color('#ff9d3c') },
-  { label: 'blocked', reasons: ['blocked', 'pushed'], color: new Color('#b4c6e6') },
+  { label: 'blocked', reasons: ['blocked', 'pushed'], color: new Color('#7d8fd6') },
   { label: 'resumed', reasons: ['resumed'], color: new Color('#9be564') },
   { label: 'follow', reasons: ['follow'], color: new Color('#c39bff') },
 ];
