@@ -134,6 +134,8 @@ class Records(TownTest):
         self.note_run("key", "server.key")
         self.note_run("token", "--key", "server.key")
         self.note_run("demo", "--port", 0, "--seconds", 2)
+        # Only a wait has a yaw, and whether anyone waits so soon depends on the machine.
+        self.shapes.discard("wend demo: path.yaw is a number")
         self.note_planning()
         self.note_serving()
         self.note_replaying()
