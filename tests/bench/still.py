@@ -159,15 +159,17 @@ def print_speeds(contests: list[Contest]) -> None:
                 column.append(mean_us(run) / mean_us(wend))
             rows[-1] += [number(mean_us(run)), number(column[-1])] if run else [MISSING] * 2
     means = ["Geometric mean", "", "", ""]
+    medians = ["Median", "", "", ""]
     for column in ratios:
         means += ["", mean_of(column)]
+        medians += ["", number(median(column)) if column else MISSING]
     print_table(
         "Static queries",
         f"Mean microseconds a query at radius {RADIUS}, each trip asked once. Each Detour column\n"
         "is followed by how many times as fast Wend is.",
         ["Map", "Wend MB", "Wend", "p99", "Exact walls", "Times", "Weight 1.5", "Times"]
         + ["Loose", "Times"],
-        rows + [means],
+        rows + [means, medians],
     )
 
 
