@@ -44,6 +44,7 @@ foreach name : [
   'requests',
   'rules',
   'sensors',
+  'steady_traffic',
   'via',
   'workload',
   'yielding',

@@ -13,6 +13,7 @@ enum {
     // Timers fire on time until they are this far ahead of their share.
     TIMER_BURST_MS = 8,
     PIECE_LIMIT_NS = 3000 * 1000,
+    EXTENSION_LIMIT_NS = 3 * PIECE_LIMIT_NS,
 };
 
 void workload_pass_time(struct workload *workload, int64_t duration_ms)
@@ -101,6 +102,12 @@ bool workload_has_share(const struct workload *workload, int64_t numerator, int6
 void workload_renew_allowance(struct workload *workload)
 {
     workload->excused_ns = workload->piece_ns;
+}
+
+void workload_extend_allowance(struct workload *workload)
+{
+    workload->excused_ns =
+        max_i64(workload->excused_ns, min_i64(workload->piece_ns, EXTENSION_LIMIT_NS));
 }
 
 bool workload_has_room(const struct workload *workload, enum work work, int64_t count)

@@ -76,5 +76,7 @@ bool workload_is_spent(const struct workload *workload);
 bool workload_has_share(const struct workload *workload, int64_t numerator, int64_t denominator);
 // Gives the piece in hand a fresh allowance, for a last resort that must be tried.
 void workload_renew_allowance(struct workload *workload);
+// The same for a plan that has been put off too often, but only up to four allowances in all.
+void workload_extend_allowance(struct workload *workload);
 // Could it do that much more before it has?
 bool workload_has_room(const struct workload *workload, enum work work, int64_t count);

@@ -91,6 +91,9 @@ static void queue_from(struct journey *journey, struct timed_point from, struct 
 {
     struct finding line = {0};
     find_line(journey, from, &line);
+    if (journey->task.asking.asks_coming && line.is_complete) {
+        workload_extend_allowance(&journey->traveller.sim->workload);
+    }
     wait_in_line(journey, &line.way, line.left_us, finding);
     finding->is_complete = finding->is_complete && line.is_complete;
     finding->left_us += line.left_us;

@@ -16,6 +16,9 @@ enum {
     HASTY_GAIN_MM = 2000,
     // A character that has been held this long searches harder, and asks aside those who wait too.
     PATIENCE_MS = 700,
+    // After so many failures, one whose way is narrow also asks those who have yet to reach their
+    // stands. In steady traffic, some such stand always blocks the way.
+    URGENT_FAILURES = 4,
     // A rim that is this much beyond the horizon is not looked at yet.
     RIM_RANGE_MM = 24 * 1000,
     // Patrols that come this near to the route are heeded. None may come to a stand for the time.
@@ -80,6 +83,9 @@ void journey_set_task(struct journey *journey)
         .step_limit = is_stalled ? STEP_LIMIT << min_i64(crowding->failures / 2, 2) : STEP_LIMIT,
         .is_narrow = journey->horizon.narrow_us < journey->horizon.time_us,
     };
+    task->asking.asks_coming = is_stalled && crowding->failures >= URGENT_FAILURES &&
+                               task->is_narrow && !journey_is_steering(journey) &&
+                               journey->request.patrol_span_ms == 0;
     journey->options = (struct weave_options){WEAVE_FREELY, TRAVEL_LONGEST_WAIT_MS * US_PER_MS,
                                               SAFE_US, SETTLE_MS * US_PER_MS};
     task->shuns_jams = crowding->failures < SHUNNING_FAILURES && !task->is_narrow &&

@@ -126,7 +126,8 @@ static void plan_return(struct sim *sim, struct character *character, struct poi
 bool yielding_step_aside(struct sim *sim, struct character *character,
                          const struct task *asker_task, const lane_list *lanes)
 {
-    struct departure departure = departure_at(character, REASON_PUSHED, sim->now_ms);
+    int64_t start_ms = max_i64(sim->now_ms, character->crowding.reserved_ms);
+    struct departure departure = departure_at(character, REASON_PUSHED, start_ms);
     struct point3 from = departure.start.at;
     struct planning planning = planning_for_character(sim, character);
     struct traveller traveller = traveller_at(&planning, character, from);
@@ -172,11 +173,15 @@ bool yielding_ask(struct traveller *traveller, const struct task *task,
     // The farthest goes first, which makes room for the nearer ones.
     for (size_t i = finding->blockers.count; i-- > 0;) {
         struct character *other = characters_find(&sim->characters, finding->blockers.items[i]);
-        if (!workload_is_spent(&sim->workload) &&
-            asking_allows_character(sim, asker, task->asking, other)) {
-            yielding_step_aside(sim, other, task, &lanes);
+        if (task->asking.asks_coming && task->depth == 0 && have_all_gone) {
+            workload_extend_allowance(&sim->workload);
         }
-        have_all_gone = have_all_gone && !character_is_at_rest(other, sim->now_ms);
+        bool goes = !character_is_at_rest(other, sim->now_ms);
+        if (asking_allows_character(sim, asker, task->asking, other)) {
+            goes =
+                !workload_is_spent(&sim->workload) && yielding_step_aside(sim, other, task, &lanes);
+        }
+        have_all_gone = have_all_gone && goes;
     }
     asker->crowding.is_asking = false;
     ARRAY_FREE(lanes);

@@ -25,8 +25,8 @@ bool yielding_ask(struct traveller *traveller, const struct task *task,
 void yielding_weave(struct traveller *traveller, struct task task, struct weave_options options,
                     struct timed_point from, struct finding *finding);
 
-// Sends a character at rest off the lanes, for the task of the one who asks. Returns true if it
-// goes.
+// Sends a character from its stand off the lanes, for the task of the one who asks. One that is
+// moving walks to its stand first. Returns true if it goes.
 bool yielding_step_aside(struct sim *sim, struct character *character,
                          const struct task *asker_task, const lane_list *lanes);
 

@@ -400,6 +400,14 @@ void lattice_trace(const struct lattice *lattice, uint32_t last, struct finding 
     ARRAY_FREE(chain);
 }
 
+// Is a moving character sure to reach its stand, and is that short of its last goal?
+static bool will_go_on_from_stand(const struct character *character)
+{
+    return character->intent == INTENT_GO && character->crowding.conflict_ms == NEVER_MS &&
+           (ARRAY_LAST(character->paths).interim ||
+            character->crowding.reserved_ms < path_queue_end_ms(&character->paths));
+}
+
 bool asking_allows_character(const struct sim *sim, const struct character *asker,
                              struct asking asking, const struct character *other)
 {
@@ -407,8 +415,14 @@ bool asking_allows_character(const struct sim *sim, const struct character *aske
     bool has_just_arrived = !last->interim && last->reason != REASON_SPAWN && !last->teleport &&
                             motion_end_ms(&last->motion) + ARRIVAL_SHOWN_MS > sim->now_ms;
     if (other->is_ghost || other->crowding.is_asking || other->search != 0 || other->is_evicted ||
-        character_is_rooted(other) || motion_end_ms(&last->motion) > sim->now_ms ||
-        has_just_arrived || (asker->intent == INTENT_FOLLOW && asker->target == other->id)) {
+        character_is_rooted(other) ||
+        (asker->intent == INTENT_FOLLOW && asker->target == other->id)) {
+        return false;
+    }
+    if (motion_end_ms(&last->motion) > sim->now_ms) {
+        return asking.asks_coming && will_go_on_from_stand(other);
+    }
+    if (has_just_arrived) {
         return false;
     }
     if (other->intent == INTENT_STAND || !last->interim) {
@@ -421,7 +435,8 @@ bool asking_allows(const struct traveller *traveller, struct asking asking,
                    const struct reservation *reservation)
 {
     return asking.asks_idle && reservation_is_stand(reservation) &&
-           reservation->stride.start_us <= traveller->sim->now_ms * US_PER_MS &&
+           (asking.asks_coming ||
+            reservation->stride.start_us <= traveller->sim->now_ms * US_PER_MS) &&
            distance_squared(xz_of(reservation->stride.from), asking.spared) >=
                asking.spared_mm * asking.spared_mm &&
            asking_allows_character(traveller->sim, traveller->character, asking,

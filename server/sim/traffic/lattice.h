@@ -33,6 +33,8 @@ struct asking {
     bool asks_idle;
     // Those who have goals of their own and are held up.
     bool asks_waiting;
+    // Those who are still on their way to a stand, from which they mean to go on.
+    bool asks_coming;
     // Nobody is asked who stands nearer than this to that point.
     struct point2 spared;
     int64_t spared_mm;

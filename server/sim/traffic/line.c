@@ -3,6 +3,8 @@
 enum {
     // The estimate counts for this many tenths.
     WEIGHT_TENTHS = 13,
+    // One who has waited long needs any line, so its estimate outweighs even oncoming traffic.
+    URGENT_WEIGHT_TENTHS = 25,
     // These are added to the length of a turn, of one to the left, and of crossing someone.
     TURN_MM = 30,
     LEFT_MM = 50,
@@ -114,8 +116,8 @@ static void offer_move(struct lattice *lattice, uint32_t index, int move, int64_
     int64_t cost_us = lattice->nodes.items[index].cost_us +
                       traveller_time_us(lattice->traveller, lattice->task->step_mm) +
                       turn_cost_us(lattice->traveller, abs(move));
-    lattice_offer(lattice, (struct offer){index, .move = move},
-                  cost_us + left_us * WEIGHT_TENTHS / 10);
+    int64_t tenths = lattice->task->asking.asks_coming ? URGENT_WEIGHT_TENTHS : WEIGHT_TENTHS;
+    lattice_offer(lattice, (struct offer){index, .move = move}, cost_us + left_us * tenths / 10);
 }
 
 static void add_node(struct line_search *search, struct node node)
