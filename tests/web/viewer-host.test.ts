@@ -129,7 +129,7 @@ test('edits of an object whose id is markup add up while the server stalls', asy
   assert.equal(await page.evaluate(() => wend.world.walkways.links.length), 1);
 });
 
-test('a wide bridge takes a drop under the pointer, and a closed one leaves no way', async (context) => {
+test('a wide bridge takes a drop and a goal under the pointer, and a closed one leaves no way', async (context) => {
   const server = await listen(context, 'serve', worldFile(context, RIVER));
   const host = connectHost(context, server.url);
   const edges: boolean[] = [];
@@ -147,7 +147,10 @@ test('a wide bridge takes a drop under the pointer, and a closed one leaves no w
 
   await page.keyboard.press('1');
   await clickAt(page, [22, 0, 12.5]);
-  await page.getByText('keep to a walkway’s line').waitFor();
+  const pathEnd = () => host.path(host.characters()[0])?.points.at(-1);
+  await eventually(() => (pathEnd()?.x ?? 0) > 21);
+  assertNear(flat(pathEnd()), [22, 12.5]);
+  assert.equal(host.path(host.characters()[0])?.status, 'reached');
   await page.evaluate(() => wend.client.teleport(wend.client.characters()[0], { x: 2, z: 10 }));
   await page.keyboard.press('3');
   await relay.stalled(async () => {

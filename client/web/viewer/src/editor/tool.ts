@@ -31,7 +31,7 @@ export function floorAt({ floors }: Workspace, pointer: PointerEvent): Point | u
   return point && (floors.beneath(point) ?? point);
 }
 
-/** Returns where a character would stand. On a walkway, that is the line of its edge. */
+/** Returns where a character would stand. On a walkway, that is within the bypass of its edge. */
 export function standAt(workspace: Workspace, pointer: PointerEvent): Point | undefined {
   const { world } = workspace;
   return world.pick(pointer)?.link ? world.pickStand(pointer) : floorAt(workspace, pointer);

@@ -1,6 +1,6 @@
 // Draws the links of authored graphs: each as a walkway, or as steps if it is steep, and as a line.
 import * as THREE from 'three';
-import { between, distance, pointOf, RADIANS, toWorld } from '../geometry.ts';
+import { between, distance, nearestOnSegment, pointOf, RADIANS, toWorld } from '../geometry.ts';
 import type { Edge, Level, Point } from '../level.ts';
 import type { Lines } from './lines.ts';
 import { unwalkedBoxes } from './link-shapes.ts';
@@ -11,9 +11,10 @@ const THICKNESS = 0.2;
 const STEP_RISE = 0.25;
 const STEP_LIMIT = 64;
 const STAIR_SLOPE = 0.4;
-const STRIPE_WIDTH = 0.3;
 /** This keeps a walkway that lies on the ground from flickering through it. */
 const CLEARANCE = 0.03;
+/** A place this far inside a link's strip is still in it once it is rounded. */
+const STRIP_INSET = 0.005;
 
 export interface Link {
   object: string;
@@ -39,6 +40,19 @@ function linksOf(level: Level): Link[] {
 function aside({ from, to }: Link, point: Point, left: number): Point {
   const scale = left / (Math.hypot(to.x - from.x, to.z - from.z) || 1);
   return { ...point, x: point.x + (to.z - from.z) * scale, z: point.z - (to.x - from.x) * scale };
+}
+
+function stripWidth(edge: Edge, side: 'left' | 'right'): number {
+  return edge.bypass === side || edge.bypass === 'both' ? edge.bypass_width : 0;
+}
+
+/** The place nearest to a point, seen from above, at which a character may stand on a link. */
+export function nearestOnLink(link: Link, point: Point): Point {
+  const foot = nearestOnSegment(link.from, link.to, point);
+  const unit = aside(link, foot, 1);
+  const left = (point.x - foot.x) * (unit.x - foot.x) + (point.z - foot.z) * (unit.z - foot.z);
+  const room = Math.max(stripWidth(link.edge, left > 0 ? 'left' : 'right') - STRIP_INSET, 0);
+  return aside(link, foot, Math.sign(left) * Math.min(Math.abs(left), room));
 }
 
 export function drawLink(lines: Lines, link: Link, color = PALETTE.graph): void {
@@ -88,10 +102,7 @@ export class Walkways extends THREE.Group {
     }
     const { from, to, edge } = link;
     const margin = Math.min(edge.max_radius ?? Infinity, this.widest) + 0.25;
-    const left =
-      margin + (edge.bypass === 'left' || edge.bypass === 'both' ? edge.bypass_width : 0);
-    const right =
-      margin + (edge.bypass === 'right' || edge.bypass === 'both' ? edge.bypass_width : 0);
+    const [left, right] = [margin + stripWidth(edge, 'left'), margin + stripWidth(edge, 'right')];
     const [run, rise] = [Math.hypot(to.x - from.x, to.z - from.z), to.y - from.y];
     const yaw = Math.atan2(to.x - from.x, to.z - from.z) / RADIANS;
     const pitch = -Math.atan2(rise, run);
@@ -111,11 +122,6 @@ export class Walkways extends THREE.Group {
     } else {
       const at = place(0.5, (left - right) / 2, THICKNESS);
       this.boxes.put({ link }, { at, yaw, pitch, scale: [left + right, THICKNESS, length], color });
-      if (edge.bypass !== 'none') {
-        // A stripe marks the line that characters keep to.
-        const stripe = { at: place(0.5, 0, 0), yaw, pitch, color: PALETTE.rail };
-        this.boxes.put({ link }, { ...stripe, scale: [STRIPE_WIDTH, CLEARANCE, length] });
-      }
     }
     for (const offset of [left, -right]) {
       const at = place(0.5, offset, 0.3);

@@ -6,7 +6,7 @@ import { Areas } from './areas.ts';
 import { BADGE_PX, Badges, DISC, PADLOCK } from './badges.ts';
 import { InstancePool } from './instance-pool.ts';
 import { PALETTE } from './palette.ts';
-import { Walkways } from './walkways.ts';
+import { nearestOnLink, Walkways } from './walkways.ts';
 import type { Link } from './walkways.ts';
 import { Solids } from './solids.ts';
 import type { ScreenPoint, Viewport } from './viewport.ts';
@@ -168,14 +168,14 @@ export class WorldScene {
 
   /**
    * Picks a place for a character. That is the floor under the pointer, except on a walkway that is
-   * clear of the ground, where a character keeps to the link's line.
+   * clear of the ground, where a character keeps within the link's bypass.
    */
   pickStand(pointer: ScreenPoint): Point | undefined {
     const hit = this.viewport.pick(pointer, [this.walkways, ...this.terrain.surfaces]);
     const link = hit && this.walkways.linkOf(hit);
     const ground = link ? this.viewport.pick(pointer, this.terrain.surfaces)?.point : hit?.point;
     if (link && !(ground && hit.point.y - ground.y < ON_GROUND)) {
-      return nearestOnSegment(link.from, link.to, hit.point);
+      return nearestOnLink(link, hit.point);
     }
     return ground && { x: ground.x, y: ground.y, z: ground.z };
   }

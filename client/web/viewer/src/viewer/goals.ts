@@ -13,18 +13,9 @@ const REACH_SLACK = 0.05;
 const NEAR_GOAL = 5;
 /** The server allows a client 64 queries at once. */
 const QUERY_LIMIT = 32;
-/** A click this far to the side of a walkway's line gets an explanation. */
-const ASIDE = 0.75;
-const ASIDE_NOTE = 'Characters keep to a walkway’s line, and use its sides only to pass objects.';
-
-export interface Goal {
-  click: Point;
-  /** The place for the click, which differs from it on a walkway. */
-  to: Point;
-}
 
 interface Order {
-  goal: Goal;
+  goal: Point;
   /** The path that `verdict` is about. */
   judged?: Path;
   verdict: 'unanswered' | 'walking' | 'cut off';
@@ -44,11 +35,11 @@ export class Goals {
   private readonly orders = new Map<number, Order>();
   private client: Client | undefined;
   /** The newest goal, and how many characters were sent to it. */
-  private newest: { goal: Goal; count: number } | undefined;
+  private newest: { goal: Point; count: number } | undefined;
   /** The characters whose route has been asked for. */
   private readonly asked = new Set<number>();
   /** Whose paths end near each goal. It is kept for a frame, so that a crowd is searched only once. */
-  private readonly nearGoals = new Map<Goal, number[]>();
+  private readonly nearGoals = new Map<Point, number[]>();
 
   attach(client: Client): void {
     this.client = client;
@@ -56,12 +47,12 @@ export class Goals {
     client.on('connected', ({ resumed }) => resumed || this.orders.clear());
   }
 
-  send(characters: number[], goal: Goal): void {
+  send(characters: number[], goal: Point): void {
     this.newest = { goal, count: characters.length };
     for (const id of characters) {
       const order: Order = { goal, verdict: 'unanswered' };
       this.orders.set(id, order);
-      this.client?.move(id, goal.to).then(
+      this.client?.move(id, goal).then(
         () => (order.verdict = 'walking'),
         (error) => {
           report(error);
@@ -78,7 +69,7 @@ export class Goals {
       return;
     }
     this.nearGoals.clear();
-    const marks = new Map<Goal, Point[]>();
+    const marks = new Map<Point, Point[]>();
     for (const [id, order] of this.orders) {
       const path = client.path(id);
       if (!path || !this.review(client, path, order)) {
@@ -89,27 +80,26 @@ export class Goals {
         stops.push(...(order.verdict === 'cut off' ? [endOf(path)] : []));
       }
     }
-    for (const [{ click, to }, stops] of marks) {
+    for (const [goal, stops] of marks) {
       const color = stops.length > 0 ? PALETTE.closed : PALETTE.own;
-      lines.ring(click, size, color);
-      lines.cross(click, size / 2, color);
-      lines.dashed([click, stops.at(0) ?? to], color);
+      lines.ring(goal, size, color);
+      lines.cross(goal, size / 2, color);
+      if (stops.length > 0) {
+        lines.dashed([goal, stops[0]], color);
+      }
     }
     setText(byId('outcome'), this.describe(marks));
   }
 
-  private describe(marks: Map<Goal, Point[]>): string {
+  private describe(marks: Map<Point, Point[]>): string {
     const stops = this.newest && marks.get(this.newest.goal);
-    if (!this.newest || !stops) {
+    if (!this.newest || !stops?.length) {
       return '';
     }
     const { goal, count } = this.newest;
-    if (stops.length === 0) {
-      return distance(goal.click, goal.to) > ASIDE ? ASIDE_NOTE : '';
-    }
     return count > 1
       ? `There is no way there for ${stops.length} of the ${count} characters.`
-      : `There is no way there. The path ends ${distance(stops[0], goal.to).toFixed(1)} m short.`;
+      : `There is no way there. The path ends ${distance(stops[0], goal).toFixed(1)} m short.`;
   }
 
   /** Returns false once the order is over. One that is cut off lasts, since a way may open. */
@@ -131,7 +121,7 @@ export class Goals {
   /** A path that has to wait for a query stays unjudged, and comes up again in a later frame. */
   private judge(client: Client, path: Path, order: Order): void {
     const { character } = path;
-    const { to } = order.goal;
+    const to = order.goal;
     const radius = client.radius(character) ?? 0;
     const isNear = (point: Point) => distance(point, to) <= radius * REACH_RADII + REACH_SLACK;
     const decide = (hasWay: boolean) => {
@@ -158,10 +148,10 @@ export class Goals {
   }
 
   /** True if another character of the same layer stands at the goal, or is going to. */
-  private isTaken(client: Client, character: number, goal: Goal): boolean {
+  private isTaken(client: Client, character: number, goal: Point): boolean {
     const gapOf = (id: number) => {
       const path = client.path(id);
-      return path ? distance(endOf(path), goal.to) - 2 * (client.radius(id) ?? 0) : Infinity;
+      return path ? distance(endOf(path), goal) - 2 * (client.radius(id) ?? 0) : Infinity;
     };
     const near =
       this.nearGoals.get(goal) ?? client.characters().filter((id) => gapOf(id) < NEAR_GOAL);

@@ -6,7 +6,7 @@ import { byId, tooltip } from '../ui/dom.ts';
 import { onShortcut } from '../ui/keys.ts';
 import { Toolbar } from '../ui/toolbar.ts';
 import { dragBox } from './box-drag.ts';
-import type { Goal, Goals } from './goals.ts';
+import type { Goals } from './goals.ts';
 import type { ObjectEdits } from './object-edits.ts';
 import type { Player } from './player.ts';
 import type { SceneSync } from './scene-sync.ts';
@@ -73,12 +73,6 @@ export class ViewerInput {
     return object?.dynamic ? object.name : undefined;
   }
 
-  private goalAt(pointer: PointerEvent): Goal | undefined {
-    const { world } = this.parts.sync;
-    const [click, to] = [world.pickFloor(pointer), world.pickStand(pointer)];
-    return click && to && { click, to };
-  }
-
   private hover(pointer: PointerEvent): void {
     const { world, objects, edits } = this.parts.sync;
     const name = world.pick(pointer)?.object;
@@ -102,7 +96,7 @@ export class ViewerInput {
     const { sync, selection, player } = this.parts;
     const object = this.dynamicAt(pointer);
     const character = sync.crowd.pick(sync.world.viewport, pointer);
-    const goal = this.goalAt(pointer);
+    const goal = this.parts.sync.world.pickStand(pointer);
     if (object !== undefined || character !== undefined) {
       selection.set(object ?? [character ?? 0]);
     } else if (pointer.shiftKey) {
@@ -133,7 +127,7 @@ export class ViewerInput {
     const { sync, selection, goals } = this.parts;
     const { characters } = selection;
     const picked = sync.crowd.pick(sync.world.viewport, pointer);
-    const goal = this.goalAt(pointer);
+    const goal = sync.world.pickStand(pointer);
     if (picked !== undefined) {
       const others = characters.filter((id) => id !== picked);
       selection.set(characters.includes(picked) ? others : [...others, picked]);
@@ -143,9 +137,9 @@ export class ViewerInput {
   }
 
   private teleport(pointer: PointerEvent): void {
-    const goal = this.goalAt(pointer);
+    const goal = this.parts.sync.world.pickStand(pointer);
     if (goal) {
-      this.parts.player.jumpTo(goal.to);
+      this.parts.player.jumpTo(goal);
     }
   }
 

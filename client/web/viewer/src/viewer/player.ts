@@ -3,7 +3,7 @@ import type { Client } from 'wend-client';
 import type { Point } from '../level.ts';
 import { report } from '../ui/dom.ts';
 import { onShortcut } from '../ui/keys.ts';
-import type { Goal, Goals } from './goals.ts';
+import type { Goals } from './goals.ts';
 import { Queue } from './queue.ts';
 import type { SceneSync } from './scene-sync.ts';
 
@@ -59,7 +59,7 @@ export class Player {
     this.chosenRadius = radii.find((radius) => radius === this.chosenRadius);
   }
 
-  walkTo(goal: Goal): void {
+  walkTo(goal: Point): void {
     this.command((_, id) => this.goals.send([id], goal));
   }
 
