@@ -31,7 +31,7 @@ trial_lib = static_library(
 )
 # The history test counts allocations.
 wrap_allocation = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
-foreach name : ['bake', 'blockers', 'budgets', 'clutter', 'costs', 'exits', 'filters', 'follow_ground', 'gaps', 'history', 'link_kinds', 'paths', 'queries', 'strips', 'wedges', 'woods']
+foreach name : ['bake', 'blockers', 'budgets', 'clutter', 'costs', 'exits', 'filters', 'follow_ground', 'gaps', 'history', 'link_kinds', 'paths', 'queries', 'ramps', 'strips', 'wedges', 'woods']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

@@ -101,6 +101,7 @@ void depth_scan_finish(struct depth_scan *scan)
         ARRAY_FREE(scan->sides[side].shadows);
     }
     ARRAY_FREE(scan->tangents);
+    ARRAY_FREE(scan->seen_through);
     piece_set_finish(&scan->measured);
     ARRAY_FREE(scan->heights);
     ARRAY_FREE(scan->pieces);
@@ -142,6 +143,7 @@ bool depth_scan_next_stage(struct depth_scan *scan)
     scan->far_mm =
         scan->far_mm < 0 ? band_depth_mm(FIRST_STAGE_BANDS - 1) : scan->far_mm << LATER_STAGE_BANDS;
     scan->tangents.count = 0;
+    scan->seen_through.count = 0;
     return open != 0;
 }
 
@@ -382,8 +384,12 @@ static void scan_band(struct depth_scan *scan, struct world_view *view, const st
     scan->covered = bounds_union(scan->covered, bounds);
     view_gather_bounds(view, bounds, &scan->pieces);
     for (size_t i = 0; i < scan->pieces.count; i++) {
-        add_piece(scan, view, band, scan->pieces.items[i]);
-        budget_spend(view->budget, piece_ticks(scan->pieces.items[i]));
+        const struct obstacle_piece *piece = scan->pieces.items[i];
+        add_piece(scan, view, band, piece);
+        if (!view->terrain->is_flat && !depth_scan_is_opaque(scan, view, piece)) {
+            ARRAY_PUSH(scan->seen_through, piece);
+        }
+        budget_spend(view->budget, piece_ticks(piece));
     }
 }
 
@@ -438,4 +444,5 @@ void depth_scan_run_stage(struct depth_scan *scan, struct world_view *view)
     budget_spend(view->budget, (int64_t)scan->tangents.count / 2);
     scan->tangents.count = kept;
     ARRAY_SHELL_SORT(scan->tangents, struct scan_tangent, tangent_key);
+    pieces_sort(&scan->seen_through);
 }

@@ -77,6 +77,9 @@ struct depth_scan {
     int64_t far_mm;
     // The stage's result, in the order of the pieces' keys.
     ARRAY(struct scan_tangent) tangents;
+    // The pieces on sloping ground that the stage met and that are not opaque, in the same order.
+    // One may be listed more than once.
+    piece_list seen_through;
     // The pieces that have been measured against the ground, each with its index in `heights`.
     struct piece_set measured;
     ARRAY(struct scan_heights) heights;

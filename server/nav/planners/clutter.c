@@ -65,6 +65,25 @@ static bool wants_cone(const void *context, const struct cone *cone)
                                  portal.from, portal.to);
 }
 
+// A piece that blocks only a part of its outline also has corners on its sides.
+static void add_reach_ends(struct corner_search *search)
+{
+    const piece_list *pieces = &search->scan.seen_through;
+    for (size_t i = 0; i < pieces->count; i++) {
+        if (i > 0 && pieces->items[i] == pieces->items[i - 1]) {
+            continue;
+        }
+        struct corner_range range = obstacle_corners_on_sides(
+            &search->obstacle_corners, &search->context->view, pieces->items[i]);
+        for (uint32_t corner = range.first; corner < range.end; corner++) {
+            uint32_t node = search->first_corner + corner;
+            if (depth_scan_may_see(&search->scan, point_of(search, node))) {
+                ARRAY_PUSH(search->in_sight, node);
+            }
+        }
+    }
+}
+
 // Adds to `in_sight` the nodes that the scan's stage may see.
 static void run_stage(struct corner_search *search, struct place place)
 {
@@ -87,6 +106,7 @@ static void run_stage(struct corner_search *search, struct place place)
             ARRAY_PUSH(search->in_sight, search->first_corner + corner);
         }
     }
+    add_reach_ends(search);
 }
 
 static void run_scan(struct corner_search *search, struct place place)
