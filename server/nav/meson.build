@@ -66,6 +66,7 @@ nav_sources = files(
   'obstacles/piece.c',
   'obstacles/piece_hash.c',
   'obstacles/piece_set.c',
+  'obstacles/reach_ends.c',
   'obstacles/tighten.c',
   'obstacles/tracer.c',
   'obstacles/view.c',
