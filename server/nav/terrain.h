@@ -138,6 +138,8 @@ static inline enum side corner_side(const struct corner *corner, struct point2 h
 struct terrain {
     // Appends a place for each floor that holds the point.
     void (*locate)(struct terrain *terrain, struct point2 point, place_array *places);
+    // Starts to load what `locate` will read for a point. May be NULL.
+    void (*prefetch)(struct terrain *terrain, struct point2 point);
     // Walks the line from `from` to `to` as far as `limit`, which is at most 1. It starts in
     // `cell`, which the line must touch, perhaps well past `from`. Touching a wall does not block.
     struct walk_end (*walk)(struct terrain *terrain, uint32_t cell, struct point2 from,

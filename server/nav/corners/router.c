@@ -5,13 +5,15 @@
 
 enum {
     // Ellipses pay only on a level where this many corners are usually in sight.
-    WIDE_VIEW = 300,
+    WIDE_VIEW = 100,
     // The first ellipse has this slack, and this fraction of the straight line besides.
     LEAST_SLACK_MM = 100,
     LEAST_SLACK_DIVISOR = 10000,
     // Each of the others has this many times the slack of the one before.
     SLACK_GROWTH = 3,
-    ELLIPSE_COUNT = 4,
+    ELLIPSE_COUNT = 6,
+    // Ellipses do not pay for a route that must be this fraction longer than the straight line.
+    DETOUR_DIVISOR = 50,
 };
 
 void router_init_on(struct router *router, const struct corner_bake *bake, struct routing routing,
@@ -161,7 +163,8 @@ static bool find_almost_straight(struct router *router, const struct waypoint *f
         if (router->starts.count == 0 || router->goals.count == 0) {
             continue;
         }
-        if (astar_bound(router) > straight + SLACK_GROWTH * slack) {
+        if (astar_bound(router) >
+            straight + max_i64(SLACK_GROWTH * slack, straight / DETOUR_DIVISOR)) {
             return false;
         }
         if (join(router, from, to, ground_only, straight + slack, route)) {

@@ -33,7 +33,7 @@ struct router {
     struct routing routing;
     // The bake's navmesh, as the query's own terrain.
     struct terrain *terrain;
-    // Unless this is set, a route among scattered trees may be about 0.01% too long.
+    // Unless this is set, a route among scattered objects may be about 0.01% too long.
     bool is_exact;
     struct sweep sweep;
     index_array wedges;

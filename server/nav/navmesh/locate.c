@@ -77,6 +77,20 @@ static inline int64_t depth_in_cell(const struct navmesh *navmesh, uint32_t cell
     return min_i64(cross(a, b), min_i64(cross(b, c), cross(c, a)));
 }
 
+// This has no branch on what it reads, so the work that follows goes on while it waits for memory.
+void navmesh_prefetch(struct terrain *terrain, struct point2 point)
+{
+    const struct navmesh *navmesh = navmesh_of(terrain);
+    const struct tile_lists *tiles = &navmesh->tiles;
+    if (tiles->items.count > 0) {
+        size_t first = tiles->starts.items[triangle_grid_tile_at(&navmesh->grid, point)];
+        uint32_t cell = tiles->items.items[first < tiles->items.count ? first : 0];
+        __builtin_prefetch(navmesh_cell(navmesh, cell));
+        __builtin_prefetch(navmesh_cell(navmesh, cell) + 2);
+        __builtin_prefetch(&navmesh->parts[cell]);
+    }
+}
+
 void navmesh_locate(struct terrain *terrain, struct point2 point, place_array *places)
 {
     const struct navmesh *navmesh = navmesh_of(terrain);

@@ -10,4 +10,5 @@ void navmesh_cells_near(struct terrain *terrain, struct bounds bounds, index_arr
 
 // These implement the functions of `struct terrain`.
 void navmesh_locate(struct terrain *terrain, struct point2 point, place_array *places);
+void navmesh_prefetch(struct terrain *terrain, struct point2 point);
 void navmesh_walls_near(struct terrain *terrain, struct bounds bounds, wall_array *walls);

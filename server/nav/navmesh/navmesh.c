@@ -174,6 +174,7 @@ struct navmesh_terrain navmesh_terrain_of(const struct navmesh *navmesh)
 {
     struct terrain terrain = {
         .locate = navmesh_locate,
+        .prefetch = navmesh_prefetch,
         .walk = navmesh_walk,
         .height = terrain_height,
         .corners_in = navmesh_corners_in,

@@ -123,6 +123,15 @@ bool query_find_way(struct path_query *query, struct point3 goal, int64_t limit_
     return query->phase == QUERY_DONE;
 }
 
+static void prefetch_ends(struct path_query *query)
+{
+    struct terrain *terrain = query->context.terrain;
+    if (terrain->prefetch) {
+        terrain->prefetch(terrain, xz_of(query->request.from));
+        terrain->prefetch(terrain, xz_of(query->request.to));
+    }
+}
+
 void query_answer(struct path_query *query, struct nav_path *path)
 {
     query->stage = NAV_STAGE_ROUTE;
@@ -134,6 +143,7 @@ void query_answer(struct path_query *query, struct nav_path *path)
     view_build_extras(&query->context.view);
     switch (query->request.kind) {
     case NAV_FIND_PATH:
+        prefetch_ends(query);
         if (query_find_start(query)) {
             query_find_way(query, query->request.to, NAV_UNLIMITED);
         }
