@@ -13,7 +13,7 @@ Command = tuple[str, ...]
 
 RADIUS = 0.4
 # A first pass can be over in 1 ms, so one slow moment of the machine would decide its figure.
-TURNS = 5
+TURNS = 11
 # A pass that takes this long is not repeated.
 LONG_PASS_US = 2e6
 # A process may grow by this much more than a bake: its code, the level and the working space.

@@ -20,6 +20,7 @@ enum {
     SINGLE_TILE_LIMIT = 2048,
     TILE_SIDE = 256,
     TILE_BORDER = RADIUS + 3,
+    RANDOM_TRY_LIMIT = 100,
 };
 
 static const float cell_m = 0.2F;
@@ -204,8 +205,12 @@ peer_point peer_random_point(peer *peer)
 {
     peer_point point{};
     dtPolyRef polygon = 0;
-    require(dtStatusSucceed(peer->query.findRandomPoint(&peer->filter, draw, &polygon, point.at)),
-            "Detour found no random point");
+    // Detour now and then finds no height at the point that it has drawn.
+    for (int tries = 1;
+         dtStatusFailed(peer->query.findRandomPoint(&peer->filter, draw, &polygon, point.at));
+         tries++) {
+        require(tries < RANDOM_TRY_LIMIT, "Detour found no random point");
+    }
     return point;
 }
 
