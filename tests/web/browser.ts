@@ -129,6 +129,8 @@ export async function swipe(page: Page, ...fingers: { x: number; y: number }[][]
       touchPoints: fingers.map((points, id) => ({ ...points[step], id })),
     });
   }
+  // A finger that lifts while it moves starts a fling, and Chromium then swallows the next tap.
+  await page.waitForTimeout(150);
   await session.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
 }
 

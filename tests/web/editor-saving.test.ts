@@ -98,7 +98,7 @@ test("edits outlast a stopped server, and never go into another server's file", 
   await status(page, 'No unsaved changes');
   assert.equal(readWorld(path).objects[0].yaw, 30);
   assert.deepEqual(readWorld(otherPath), YARD);
-  assert.ok(await page.locator('#notice').isHidden());
+  await page.locator('#notice').waitFor({ state: 'hidden' });
 });
 
 test('a conflict takes the keys, and can keep both versions', async (context) => {

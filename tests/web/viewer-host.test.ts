@@ -192,7 +192,7 @@ test('a layer shows its own characters, locks and sensors, and near misses are l
   await page.getByText(/facing 90°\s+Layer 7/).waitFor();
   await choose(page, 'Layer', '0');
   assert.deepEqual(await scene(), ['plate false']);
-  assert.ok(await page.locator('#inspector').isHidden());
+  await page.locator('#inspector').waitFor({ state: 'hidden' });
 
   await choose(page, 'Layer', '7');
   await clickAt(page, [14, 0, 8]);

@@ -79,7 +79,7 @@ test('a page that is given a token shows the buildings, and the only radius allo
   await clickAt(page, [28, 0, 10]);
   assertNear((await pathIn(page, 'move')).at(-1), [28, 0, 10]);
   await ownRadiusIs(page, 0.8);
-  assert.ok(await page.locator('#sight').isHidden());
+  await page.locator('#sight').waitFor({ state: 'hidden' });
 });
 
 test('a refused size leaves a character, and a session resumes after its token', async (context) => {
@@ -106,7 +106,7 @@ test('a refused size leaves a character, and a session resumes after its token',
     await page.getByText('Reconnecting…').waitFor();
   });
   await page.getByText('Connected as player').waitFor();
-  assert.ok(await page.locator('#curtain').isHidden());
+  await page.locator('#curtain').waitFor({ state: 'hidden' });
   await drawn(page);
   await ownRadiusIs(page, 0.8);
   await clickAt(page, [28, 0, 10]);
