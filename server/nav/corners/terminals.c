@@ -32,6 +32,10 @@ static void add_wedges(struct router *router, struct point2 point, terminal_arra
     const struct wedges *wedges = &router->bake->wedges;
     const struct labels *labels = &router->bake->labels;
     size_t count = router->wedges.count;
+    budget_spend(router->budget, TICKS_PER_STEP * (1 + (int64_t)count / 32));
+    if (count == 0) {
+        return;
+    }
     ARRAY_RESERVE(*terminals, terminals->count + count);
     struct terminal *added = terminals->items + terminals->count;
     const struct wedge *items = wedges->items.items;
@@ -46,7 +50,6 @@ static void add_wedges(struct router *router, struct point2 point, terminal_arra
                                      wedge->is_in_nook};
     }
     terminals->count += count;
-    budget_spend(router->budget, TICKS_PER_STEP * (1 + (int64_t)count / 32));
 }
 
 static void find_by_sweep(struct router *router, struct sweep_request request,
