@@ -70,7 +70,7 @@ class Costs(ProgramTest):
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
                               **options) as process:
             # A slow machine also gets reports of progress.
-            errors = "".join(line for line in process.stderr if not line.startswith("wend: baking: "))
+            errors = "".join(line for line in process.stderr if "wend: baking: " not in line)
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
         return process.returncode, errors, usage.ru_maxrss
