@@ -48,6 +48,11 @@ static inline bool corner_bake_is_labelled(const struct corner_bake *bake)
     return bake->labels.nodes.count > 0;
 }
 
+static inline uint32_t corner_bake_cell_island(const struct corner_bake *bake, uint32_t cell)
+{
+    return bake->islands[bake->navmesh.parts[cell]];
+}
+
 static inline uint32_t corner_bake_link_island(const struct corner_bake *bake, uint32_t link)
 {
     return bake->islands[bake->navmesh.part_count + bake->links.items.items[link].from];

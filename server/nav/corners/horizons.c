@@ -39,7 +39,7 @@ static uint32_t *districts_at(const struct horizons *horizons, uint32_t hub, enu
 
 static uint32_t districts_beyond(const struct horizons *horizons, struct arrival arrival)
 {
-    return *districts_at(horizons, arrival.hub, side_opposite(arrival.solid));
+    return *districts_at(horizons, arrival.hub, other_side(arrival.solid));
 }
 
 void horizons_add(struct horizons *horizons, struct approach approach, uint8_t district)

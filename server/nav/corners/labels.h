@@ -128,7 +128,7 @@ struct approach {
     enum side solid;
 };
 
-static inline enum side side_opposite(enum side side)
+static inline enum side other_side(enum side side)
 {
     return (enum side)(0 - side);
 }

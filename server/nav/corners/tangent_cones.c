@@ -139,7 +139,7 @@ struct approach tangent_cone_way_in(const struct tangent_cone *cone)
 
 struct approach tangent_cone_way_out(const struct tangent_cone *cone)
 {
-    return (struct approach){cone->node, inner_ray(cone), side_opposite(cone->solid)};
+    return (struct approach){cone->node, inner_ray(cone), other_side(cone->solid)};
 }
 
 struct bounds tangent_cone_bounds(const struct tangent_cone *cone, const struct navmesh *navmesh)

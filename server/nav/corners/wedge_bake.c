@@ -148,8 +148,7 @@ static void choose_tables(struct wedges *wedges, const struct navmesh *navmesh, 
     uint32_t *counts = wedges->first.items;
     min_heap heap = {0};
     for (uint32_t cell = 0; cell < navmesh->cell_count; cell++) {
-        const struct navmesh_edge *edges = navmesh_cell(navmesh, cell);
-        int64_t area = turn(edges[0].from, edges[1].from, edges[2].from);
+        int64_t area = navmesh_twice_area_mm2(navmesh, cell);
         heap_push(&heap, (struct heap_item){-area / (counts[cell] + 1), cell, 0});
     }
     size_t total = 0;

@@ -256,8 +256,7 @@ int64_t navmesh_area_mm2(const struct navmesh *navmesh)
 {
     int128 twice = 0;
     for (uint32_t cell = 0; cell < navmesh->cell_count; cell++) {
-        const struct navmesh_edge *edges = navmesh_cell(navmesh, cell);
-        twice += turn(edges[0].from, edges[1].from, edges[2].from);
+        twice += navmesh_twice_area_mm2(navmesh, cell);
     }
     return twice / 2 > INT64_MAX ? INT64_MAX : (int64_t)(twice / 2);
 }

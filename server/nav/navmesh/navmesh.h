@@ -146,6 +146,12 @@ static inline struct corner navmesh_corner(const struct navmesh *navmesh,
     return (struct corner){out.from, navmesh->edges[vertex->wall_in].from, out.to};
 }
 
+static inline int64_t navmesh_twice_area_mm2(const struct navmesh *navmesh, uint32_t cell)
+{
+    const struct navmesh_edge *edges = navmesh_cell(navmesh, cell);
+    return turn(edges[0].from, edges[1].from, edges[2].from);
+}
+
 // Says whether the point is in the cell or on its edge.
 static inline bool navmesh_cell_holds(const struct navmesh *navmesh, uint32_t cell,
                                       struct point2 point)

@@ -36,8 +36,7 @@ static void sum_areas(struct sampler *sampler)
     const struct navmesh *navmesh = &sampler->bake->navmesh;
     int64_t sum = 0;
     for (uint32_t cell = 0; cell < navmesh->cell_count; cell++) {
-        const struct navmesh_edge *edges = navmesh_cell(navmesh, cell);
-        sum += turn(edges[0].from, edges[1].from, edges[2].from) / 1024 + 1;
+        sum += navmesh_twice_area_mm2(navmesh, cell) / 1024 + 1;
         ARRAY_PUSH(sampler->area_sums, sum);
     }
 }
@@ -90,7 +89,7 @@ static bool add_route(struct sampler *sampler)
     const struct corner_bake *bake = sampler->bake;
     uint32_t first = draw_cell(sampler);
     uint32_t last = draw_cell(sampler);
-    if (bake->islands[bake->navmesh.parts[first]] != bake->islands[bake->navmesh.parts[last]]) {
+    if (corner_bake_cell_island(bake, first) != corner_bake_cell_island(bake, last)) {
         return false;
     }
     struct waypoint from = draw_spot(sampler, first);

@@ -151,7 +151,7 @@ static void finish_query(struct path_query *query)
 static uint32_t island_of_cell(const void *state, uint32_t cell)
 {
     const struct corner_bake *bake = ((const struct corner_query *)state)->bake;
-    return bake->islands[bake->navmesh.parts[cell]];
+    return corner_bake_cell_island(bake, cell);
 }
 
 static struct waypoint find_target(struct path_query *query)

@@ -92,7 +92,7 @@ static bool is_on_island(void *user_data, uint32_t cell)
 {
     const struct outside_filter *filter = user_data;
     const struct corner_bake *bake = filter->pocket->search.corners->bake;
-    return bake->islands[bake->navmesh.parts[cell]] == filter->island;
+    return corner_bake_cell_island(bake, cell) == filter->island;
 }
 
 static bool is_outside(void *user_data, struct place place)
