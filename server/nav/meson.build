@@ -83,6 +83,7 @@ nav_sources = files(
   'planners/pocket.c',
   'planners/reach.c',
   'planners/search.c',
+  'planners/shortest_stages.c',
   'planners/sight_lines.c',
   'query/cast.c',
   'query/context.c',
